@@ -1,0 +1,1 @@
+//! Drives the countersign binary as its users do.
