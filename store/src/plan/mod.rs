@@ -1,0 +1,1 @@
+//! The plan: Markdown in, manifest out.
