@@ -15,7 +15,11 @@ pub enum Message {
     User(String),
     Assistant(Reply),
     /// Results follow their reply directly, one for each call, in any order.
-    Result { call: CallId, text: String, failed: bool },
+    Result {
+        call: CallId,
+        text: String,
+        failed: bool,
+    },
 }
 
 /// One whole answer from a model.

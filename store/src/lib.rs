@@ -4,4 +4,5 @@ pub mod change;
 pub mod chat;
 pub mod permission;
 pub mod plan;
+pub mod risk;
 pub mod text;
