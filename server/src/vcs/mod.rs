@@ -1,1 +1,31 @@
-//! vcs
+//! Everything done with the git program: checkpoints, proof, rollback, commits, worktrees and fetches.
+//!
+//! Checkpoints live in an object store of our own. Only a commit, a worktree and an update write to the
+//! user's repository. Every function blocks.
+
+mod commit;
+mod compare;
+mod diff;
+mod disk;
+mod error;
+mod git;
+mod ignores;
+mod import;
+mod journal;
+mod objects;
+mod remote;
+mod repository;
+mod rollback;
+mod scan;
+mod snapshots;
+mod stage;
+mod status;
+pub mod worktree;
+
+pub use commit::{Commit, Identity};
+pub use disk::FILE_LIMIT;
+pub use error::{Error, Result};
+pub use remote::{update, upload_pack};
+pub use rollback::{Rollback, RollbackOptions};
+pub use snapshots::Snapshots;
+pub use status::describe;

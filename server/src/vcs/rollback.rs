@@ -1,0 +1,79 @@
+//! Putting files back as they were, without overwriting anyone's later work.
+
+use std::collections::HashSet;
+
+use countersign_store::change::FileChange;
+
+use super::disk::{Content, Disk};
+use super::{Error, Result, Snapshots};
+
+#[derive(Clone, Copy, Debug)]
+pub struct RollbackOptions {
+    /// Without this, a rollback only says what it would do.
+    pub apply: bool,
+    pub delete_created: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Rollback {
+    /// From the version that was there to the old one. Rolling these back undoes the rollback.
+    pub restored: Vec<FileChange>,
+    pub kept_created: Vec<String>,
+    /// Edited since, or with another file now in the way.
+    pub spared: Vec<String>,
+    pub already: Vec<String>,
+}
+
+impl Snapshots {
+    /// Each change is one path's first `before` and last `after`. It is safe to repeat.
+    pub fn rollback(&self, changes: &[FileChange], options: RollbackOptions) -> Result<Rollback> {
+        let _writing = self.lock()?;
+        let disk = Disk::open(&self.folder)?;
+        let paths: Vec<&str> = changes.iter().map(|change| change.path.as_str()).collect();
+        let mut rollback = Rollback::default();
+        for (change, found) in changes.iter().zip(self.objects.save(&disk, &paths)?) {
+            let FileChange { path, before, after } = change.clone();
+            match found.known() {
+                Some(now) if now == before => rollback.already.push(path),
+                now if now.as_ref() != Some(&after) => rollback.spared.push(path),
+                _ if before.is_none() && !options.delete_created => rollback.kept_created.push(path),
+                _ => rollback.restored.push(FileChange { path, before: after, after: before }),
+            }
+        }
+        rollback.spare_blocked(&disk);
+        if options.apply && !rollback.restored.is_empty() {
+            self.restore(&disk, &rollback.restored)?;
+        }
+        Ok(rollback)
+    }
+
+    /// Deletes first, since a created file may stand where an old folder was.
+    fn restore(&self, disk: &Disk, changes: &[FileChange]) -> Result<()> {
+        let failed = |path: &str, source| Error::Write { path: path.escape_debug().to_string(), source };
+        for FileChange { path, .. } in changes.iter().filter(|change| change.after.is_none()) {
+            disk.remove(path).map_err(|error| failed(path, error))?;
+        }
+        let writes: Vec<_> =
+            changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?))).collect();
+        let names: Vec<&str> = writes.iter().map(|(_, version)| version.blob.as_str()).collect();
+        self.objects.read(&names, |blobs| {
+            Ok(writes.iter().try_for_each(|(path, version)| {
+                let content = Content { bytes: blobs.next()?, mode: version.mode };
+                disk.write(path, &content, true).map_err(|error| failed(path, error))
+            }))
+        })?
+    }
+}
+
+impl Rollback {
+    fn spare_blocked(&mut self, disk: &Disk) {
+        let deletions = self.restored.iter().filter(|change| change.after.is_none());
+        let deleted: HashSet<String> = deletions.map(|change| change.path.clone()).collect();
+        let is_clear = |path: &str| match disk.obstacle(path) {
+            Some(obstacle) => deleted.contains(obstacle),
+            None => disk.files_below(path).is_ok_and(|files| files.iter().all(|file| deleted.contains(file))),
+        };
+        self.spared
+            .extend(self.restored.extract_if(.., |change| !is_clear(&change.path)).map(|change| change.path));
+    }
+}

@@ -1,0 +1,242 @@
+//! Checkpoints of one working folder.
+//!
+//! A snapshot is a tree with the captured files under `files/`, and `notes` on what was there but not
+//! captured. The notes tell "absent" from "not looked at", so that a file which only starts or stops being
+//! captured never shows as created or deleted.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
+use std::{io, mem, path};
+
+use countersign_store::change::{SnapshotId, Version};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::disk::{Disk, Found, folders_above};
+use super::git::records;
+use super::ignores::Ignores;
+use super::import::Import;
+use super::objects::Objects;
+use super::repository::Location;
+use super::scan::{Captured, Scan, Stamp, Walk, Wanted};
+use super::{Result, journal};
+
+/// How long pruning spares what nobody asked it to keep.
+const GRACE: Duration = Duration::from_hours(3 * 24);
+
+/// A store must have only one of these at a time.
+pub struct Snapshots {
+    pub(super) folder: PathBuf,
+    pub(super) objects: Objects,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    prepared: bool,
+    latest: Option<(SnapshotId, Notes)>,
+    captured: Captured,
+    kept: BTreeMap<String, Option<Version>>,
+    /// What the user's repository tracks, as of this state of its index.
+    tracked: (Option<Stamp>, BTreeSet<String>),
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Notes {
+    /// Ignored files and folders.
+    unseen: BTreeSet<String>,
+    /// Files too large or unreadable, each with a mark that changes when it does.
+    pub opaque: BTreeMap<String, String>,
+    /// What files were before a file tool first touched them.
+    pub kept: BTreeMap<String, Option<Version>>,
+}
+
+impl Notes {
+    /// Whether the snapshot is silent on this path.
+    pub fn hide(&self, path: &str) -> bool {
+        self.opaque.contains_key(path)
+            || folders_above(path).chain([path]).any(|path| self.unseen.contains(path))
+    }
+}
+
+impl Snapshots {
+    /// Touches nothing until it is used.
+    pub fn open(store: PathBuf, folder: PathBuf) -> Self {
+        let objects = Objects { folder: path::absolute(&store).unwrap_or(store) };
+        Self { folder, objects, state: Mutex::default() }
+    }
+
+    /// Held for every write to the store.
+    pub(super) fn lock(&self) -> Result<MutexGuard<'_, State>> {
+        let mut state = self.state.lock().unwrap_or_else(|poisoned| {
+            self.state.clear_poison();
+            let mut state = poisoned.into_inner();
+            *state = State::default();
+            state
+        });
+        if !state.prepared {
+            self.objects.prepare()?;
+            state.kept = journal::read(&self.kept_file())?.into_iter().collect();
+            state.prepared = true;
+        }
+        Ok(state)
+    }
+
+    fn kept_file(&self) -> PathBuf {
+        self.objects.folder.join("kept")
+    }
+
+    /// Captures the folder, with the ignored files that match the promises in `also`.
+    /// Starts no process when nothing has changed.
+    pub fn take(&self, also: &[String]) -> Result<SnapshotId> {
+        let state = &mut *self.lock()?;
+        let (disk, started) = (Disk::open(&self.folder)?, SystemTime::now());
+        let mut scan = self.scan(state, &disk, also)?;
+        let gone = state.gone(&scan);
+        let unseen = mem::take(&mut scan.unseen).into_iter().collect();
+        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.clone() };
+        state.captured.folders = scan.folders.into_iter().collect();
+        // Should the write fail, the next snapshot starts from nothing.
+        let (latest, mut files) = (state.latest.take(), mem::take(&mut state.captured.files));
+        let id = match latest {
+            Some((id, old)) if gone.is_empty() && scan.changed.is_empty() && old == notes => id,
+            latest => self.write_tree(latest.map(|(id, _)| id), |import| {
+                for path in gone {
+                    import.delete(&format!("files/{path}"))?;
+                    files.remove(&path);
+                }
+                for (path, stamp) in scan.changed {
+                    if capture(import, &disk, &path, stamp, &mut notes)? {
+                        files.insert(path, stamp.is_settled(started).then_some(stamp));
+                    } else {
+                        files.remove(&path);
+                    }
+                }
+                notes
+                    .kept
+                    .values()
+                    .flatten()
+                    .try_for_each(|old| import.link(&format!("kept/{}", old.blob), &old.blob))?;
+                import.put("notes", 0o100644, &serde_json::to_vec(&notes)?)
+            })?,
+        };
+        (state.latest, state.captured.files) = (Some((id.clone(), notes)), files);
+        Ok(id)
+    }
+
+    fn scan(&self, state: &mut State, disk: &Disk, also: &[String]) -> Result<Scan> {
+        let repository = Location::of(&self.folder);
+        let ignores = Ignores::above(repository.as_ref());
+        let index = repository.as_ref().and_then(|at| at.git_folder.join("index").metadata().ok());
+        let index = index.as_ref().map(Stamp::of);
+        if index != state.tracked.0 {
+            // A broken repository is no reason to go without checkpoints.
+            state.tracked = (index, repository.and_then(|at| tracked(at).ok()).unwrap_or_default());
+        }
+        let walk = Walk {
+            root: &self.folder,
+            disk,
+            captured: &state.captured,
+            named: [&state.tracked.1, &state.kept.keys().cloned().collect()],
+            promises: also.iter().map(|pattern| Wanted::new(pattern)).collect(),
+        };
+        Ok(walk.run(ignores)?)
+    }
+
+    fn write_tree(
+        &self,
+        base: Option<SnapshotId>,
+        edit: impl FnOnce(&mut Import) -> io::Result<()> + Send,
+    ) -> Result<SnapshotId> {
+        let names = self.objects.import(|import| {
+            import.begin_tree(base.as_ref().map(|id| id.0.as_str()))?;
+            edit(import)?;
+            import.end_tree()
+        })?;
+        Ok(SnapshotId(names.concat()))
+    }
+
+    /// Call just before a file tool overwrites, moves or deletes `path`, given with symlinks resolved.
+    /// Even if it is ignored, its change then shows against earlier snapshots, and can be rolled back.
+    pub fn keep(&self, path: &str) -> Result<()> {
+        let state = &mut *self.lock()?;
+        if state.captured.files.contains_key(path) {
+            return Ok(());
+        }
+        let disk = Disk::open(&self.folder)?;
+        let below = disk.files_below(path)?;
+        let mut paths: Vec<&str> = below.iter().map(String::as_str).chain([path]).collect();
+        paths.retain(|path| !state.captured.files.contains_key(*path) && !state.kept.contains_key(*path));
+        let found = paths.iter().zip(self.objects.save(&disk, &paths)?);
+        let kept: Vec<_> =
+            found.filter_map(|(path, found)| Some((path.to_string(), found.known()?))).collect();
+        let file = journal::append(&self.kept_file(), &kept)?;
+        if kept.iter().any(|(_, old)| old.is_some()) {
+            file.sync_data()?;
+        }
+        state.kept.extend(kept);
+        Ok(())
+    }
+
+    /// What each path holds now, saved so that it can be compared and restored.
+    /// None where there is no file, or none that a snapshot could hold.
+    pub fn current(&self, paths: &[String]) -> Result<Vec<Option<Version>>> {
+        let _writing = self.lock()?;
+        let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+        let found = self.objects.save(&Disk::open(&self.folder)?, &paths)?;
+        Ok(found.into_iter().map(|found| found.known().flatten()).collect())
+    }
+
+    /// Drops every other snapshot and version that is more than three days old.
+    pub fn prune(&self, keep: &[SnapshotId], keep_blobs: &[String]) -> Result<()> {
+        self.prune_before(keep, keep_blobs, Timestamp::now() - GRACE)
+    }
+
+    pub(super) fn prune_before(&self, keep: &[SnapshotId], blobs: &[String], since: Timestamp) -> Result<()> {
+        let state = self.lock()?;
+        let trees = keep.iter().chain(state.latest.as_ref().map(|(id, _)| id)).map(|id| &id.0);
+        let kept = state.kept.values().flatten().map(|old| &old.blob);
+        self.objects.retain(trees.chain(kept).chain(blobs).map(String::as_str), since)
+    }
+}
+
+impl State {
+    fn gone(&self, scan: &Scan) -> Vec<String> {
+        let files = &self.captured.files;
+        let changed = scan.changed.iter().map(|(path, _)| path).filter(|path| files.contains_key(*path));
+        if scan.unchanged.len() + changed.clone().count() == files.len() {
+            return Vec::new();
+        }
+        let present: HashSet<&String> = scan.unchanged.iter().chain(changed).collect();
+        files.keys().filter(|path| !present.contains(path)).cloned().collect()
+    }
+}
+
+/// Puts a file in the tree, or else in the notes.
+fn capture(
+    import: &mut Import,
+    disk: &Disk,
+    path: &str,
+    stamp: Stamp,
+    notes: &mut Notes,
+) -> io::Result<bool> {
+    let stored_as = format!("files/{path}");
+    match disk.read(path) {
+        Found::File(content) => return import.put(&stored_as, content.mode, &content.bytes).map(|()| true),
+        // An editor that saves by renaming leaves such a gap, and the file is back a moment later.
+        Found::Nothing => _ = notes.unseen.insert(path.to_owned()),
+        Found::Opaque => _ = notes.opaque.insert(path.to_owned(), stamp.fingerprint()),
+    }
+    import.delete(&stored_as).map(|()| false)
+}
+
+fn tracked(location: Location) -> Result<BTreeSet<String>> {
+    let repository = location.open()?;
+    let listing = repository.git("ls-files -z").run()?;
+    Ok(records(&listing)
+        .filter_map(|path| path.strip_prefix(&repository.at.prefix))
+        .map(Into::into)
+        .collect())
+}

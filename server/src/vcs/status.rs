@@ -1,0 +1,56 @@
+//! What the user's repository holds that is not committed, read without writing to it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use countersign_store::change::ChangeKind;
+use countersign_store::text;
+
+use super::error::some_of;
+use super::git::records;
+use super::repository::{Location, Repository};
+use super::{Result, Snapshots};
+
+impl Snapshots {
+    /// What differs from HEAD, staged or not. Nothing, outside git.
+    pub fn uncommitted(&self) -> Result<Vec<(String, ChangeKind)>> {
+        Location::of(&self.folder).map_or(Ok(Vec::new()), |location| location.open()?.uncommitted())
+    }
+}
+
+impl Repository {
+    pub fn uncommitted(&self) -> Result<Vec<(String, ChangeKind)>> {
+        // Looking into a submodule would run git under that repository's own configuration.
+        let status = self.git("status --porcelain -z --no-renames -uall --ignore-submodules=dirty --");
+        let listing = status.args([format!("./{}", self.at.prefix)]).run()?;
+        let mut kinds = BTreeMap::new();
+        for (code, path) in records(&listing).filter_map(|record| record.split_at_checked(3)) {
+            let Some(path) = path.strip_prefix(&self.at.prefix) else { continue };
+            let kind = match code.as_bytes() {
+                b"AD " => continue,
+                [b'?' | b'A', ..] | [_, b'A', _] => ChangeKind::Created,
+                [b'D', ..] | [_, b'D', _] => ChangeKind::Deleted,
+                _ => ChangeKind::Modified,
+            };
+            // A file taken out of the index but left on disk is listed twice.
+            let path = path.trim_end_matches('/').to_owned();
+            kinds.entry(path).and_modify(|kind| *kind = ChangeKind::Modified).or_insert(kind);
+        }
+        Ok(kinds.into_iter().collect())
+    }
+}
+
+/// The branch, the last commits and the uncommitted files, in a few lines. None outside git.
+pub fn describe(folder: &Path) -> Option<String> {
+    let repository = Location::of(folder)?.open().ok()?;
+    let branch = repository.branch().ok()?.unwrap_or_else(|| "none (detached HEAD)".into());
+    let mut lines = vec![format!("Branch: {branch}")];
+    let log = repository.git("log -5 --no-color").args(["--format=  %h %<(100,trunc)%s"]);
+    if let Ok(log) = log.line() {
+        lines.push("Last commits:".into());
+        lines.extend(log.lines().map(|commit| commit.trim_end().to_owned()));
+    }
+    let dirty: Vec<String> = repository.uncommitted().ok()?.into_iter().map(|(path, _)| path).collect();
+    lines.push(format!("Uncommitted: {}", if dirty.is_empty() { "nothing".into() } else { some_of(&dirty) }));
+    Some(text::start_and_end(&text::harmless(&lines.join("\n")), 4096).into_owned())
+}

@@ -1,0 +1,67 @@
+//! A session's own checkout and branch.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{fs, io, path};
+
+use super::repository::{Repository, named_in};
+use super::{Error, Result};
+
+#[derive(Debug)]
+pub struct Worktree {
+    /// Holds the worktree's HEAD and index, inside the main repository's git folder.
+    pub git_folder: PathBuf,
+}
+
+/// The agent can rewrite a worktree's `.git` file, so a link beside the worktree says where it really leads.
+/// No session's name has a `+`.
+pub(super) fn record(worktree: &Path) -> PathBuf {
+    let mut name = worktree.file_name().unwrap_or_default().to_owned();
+    name.push("+git");
+    worktree.with_file_name(name)
+}
+
+/// Checks `branch` out at `path`. A branch that does not exist starts at the repository's HEAD.
+pub fn add(repository: &Path, path: &Path, branch: &str) -> Result<Worktree> {
+    let (repository, path) = (Repository::whole(repository)?, path::absolute(path)?);
+    if repository.resolve("HEAD")?.is_none() {
+        return Err(Error::Unsupported("a worktree needs a commit to start from; commit first".into()));
+    }
+    let add = repository.git("worktree add -q --no-checkout");
+    match repository.resolve(&format!("refs/heads/{branch}"))? {
+        Some(_) => add.args(["--"]).args([&path]).args([branch]).run()?,
+        None => add.args(["-b", branch, "--"]).args([&path]).run()?,
+    };
+    let git_folder =
+        named_in(&path.join(".git"), "gitdir: ").ok_or(io::Error::from(io::ErrorKind::NotFound))?;
+    unless_gone(fs::remove_file(record(&path)))?;
+    symlink(&git_folder, record(&path))?;
+    // A separate step, since the configuration may differ on the new branch.
+    Repository::around(&path)?.git("read-tree --reset -u HEAD").run()?;
+    Ok(Worktree { git_folder })
+}
+
+/// Whether removing the worktree would lose nothing but ignored files.
+pub fn is_clean(path: &Path) -> Result<bool> {
+    Ok(!path.try_exists()? || Repository::around(path)?.uncommitted()?.is_empty())
+}
+
+/// Deletes the worktree, whatever it holds. Its branch stays, with any commits.
+pub fn remove(repository: &Path, path: &Path) -> Result<()> {
+    let Ok(git_folder) = fs::read_link(record(path)) else {
+        let advice = format!("{} is not a session's worktree; remove it by hand", path.display());
+        return if path.try_exists()? { Err(Error::Unsupported(advice)) } else { Ok(()) };
+    };
+    unless_gone(fs::remove_dir_all(path))?;
+    if git_folder.exists() {
+        Repository::around(repository)?
+            .git("worktree remove --force --")
+            .args([path::absolute(path)?])
+            .run()?;
+    }
+    Ok(fs::remove_file(record(path))?)
+}
+
+pub(super) fn unless_gone(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
