@@ -6,7 +6,8 @@ use countersign_store::change::{ChangeKind, FileChange, FileVerdict, SnapshotId,
 use countersign_store::plan::Promise;
 
 use super::git::records;
-use super::snapshots::Notes;
+use super::import::FILES;
+use super::notes::Notes;
 use super::{Result, Snapshots};
 
 /// Two snapshots side by side, before their notes are taken into account.
@@ -37,7 +38,7 @@ impl Snapshots {
         let listing = self.objects.git("ls-tree -r -z --name-only").args([&to.0]);
         let listing = if kept.contains(&None) { listing.run()? } else { Vec::new() };
         let broken = |promise: &Promise| {
-            let captured = records(&listing).filter_map(|path| path.strip_prefix("files/"));
+            let captured = records(&listing).filter_map(|path| path.strip_prefix(FILES));
             let mut present = captured.chain(comparison.to.opaque.keys().map(String::as_str));
             if present.any(|path| promise.matches(path)) { Verdict::Stale } else { Verdict::Missing }
         };
@@ -111,7 +112,7 @@ fn kept(promise: &Promise, changes: &[(&str, ChangeKind)]) -> Option<Verdict> {
 fn difference(about: &str, path: &str) -> Option<FileChange> {
     let fields: Vec<&str> = about.strip_prefix(':')?.split(' ').collect();
     let [old_mode, new_mode, old, new, _] = fields.as_slice() else { return None };
-    let path = path.strip_prefix("files/")?.to_owned();
+    let path = path.strip_prefix(FILES)?.to_owned();
     Some(FileChange { path, before: version(old_mode, old), after: version(new_mode, new) })
 }
 

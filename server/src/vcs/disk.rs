@@ -17,6 +17,8 @@ pub(super) const SYMLINK: u32 = 0o120000;
 pub(super) struct Content {
     pub bytes: Vec<u8>,
     pub mode: u32,
+    /// Only its owner may read it, which a git mode cannot say.
+    pub private: bool,
 }
 
 /// What stands at a path.
@@ -65,7 +67,7 @@ impl Disk {
         let about = self.0.symlink_metadata(path)?;
         if about.is_symlink() {
             let bytes = self.0.read_link_contents(path)?.into_os_string().into_vec();
-            return Ok(Found::File(Content { bytes, mode: SYMLINK }));
+            return Ok(Found::File(Content { bytes, mode: SYMLINK, private: false }));
         }
         if !about.is_file() || about.len() > FILE_LIMIT {
             return Ok(if about.is_dir() { Found::Nothing } else { Found::Opaque });
@@ -76,8 +78,9 @@ impl Disk {
         if file.take(FILE_LIMIT + 1).read_to_end(&mut bytes)? as u64 > FILE_LIMIT {
             return Ok(Found::Opaque);
         }
-        let mode = if about.permissions().mode() & 0o100 == 0 { PLAIN } else { EXECUTABLE };
-        Ok(Found::File(Content { bytes, mode }))
+        let bits = about.permissions().mode();
+        let mode = if bits & 0o100 == 0 { PLAIN } else { EXECUTABLE };
+        Ok(Found::File(Content { bytes, mode, private: bits & 0o077 == 0 }))
     }
 
     /// A file or symlink that stands where `path` needs a folder.
@@ -120,7 +123,7 @@ impl Disk {
             return self.0.symlink_contents(OsStr::from_bytes(&content.bytes), path);
         }
         let executable = content.mode == EXECUTABLE;
-        let usual = if executable { 0o777 } else { 0o666 };
+        let usual = if executable { 0o777 } else { 0o666 } & if content.private { 0o700 } else { 0o777 };
         let mut options = OpenOptions::new();
         let mut file =
             self.0.open_with(path, options.write(true).create_new(true).mode(old_bits.unwrap_or(usual)))?;

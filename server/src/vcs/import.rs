@@ -2,44 +2,59 @@
 
 use std::io::{self, Write};
 
-pub(super) struct Import<'a>(pub &'a mut dyn Write);
+use super::disk::Content;
+
+/// Where in a snapshot's tree the working folder's files are.
+pub(super) const FILES: &str = "files/";
+
+pub(super) struct Import<'a> {
+    pub git: &'a mut dyn Write,
+    /// The paths read so far that only their owner may read.
+    pub private: &'a mut Vec<String>,
+}
 
 impl Import<'_> {
     /// Stores a blob, and has git answer with a line that names it.
-    pub fn blob(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_all(b"blob\nmark :1\n")?;
-        self.data(bytes)?;
-        self.0.write_all(b"get-mark :1\n")
+    pub fn blob(&mut self, path: &str, content: &Content) -> io::Result<()> {
+        self.private.extend(content.private.then(|| path.to_owned()));
+        self.git.write_all(b"blob\nmark :1\n")?;
+        self.data(&content.bytes)?;
+        self.git.write_all(b"get-mark :1\n")
     }
 
     /// Git builds trees only as part of a commit. This one is never referred to.
     pub fn begin_tree(&mut self, base: Option<&str>) -> io::Result<()> {
-        self.0.write_all(b"commit refs/draft\ncommitter <> 0 +0000\ndata 0\n")?;
-        base.map_or(Ok(()), |base| writeln!(self.0, "M 040000 {base} \"\""))
+        self.git.write_all(b"commit refs/draft\ncommitter <> 0 +0000\ndata 0\n")?;
+        base.map_or(Ok(()), |base| writeln!(self.git, "M 040000 {base} \"\""))
+    }
+
+    pub fn put_file(&mut self, path: &str, content: &Content) -> io::Result<()> {
+        self.private.extend(content.private.then(|| path.to_owned()));
+        self.put(&format!("{FILES}{path}"), content.mode, &content.bytes)
     }
 
     pub fn put(&mut self, path: &str, mode: u32, bytes: &[u8]) -> io::Result<()> {
-        writeln!(self.0, "M {mode:o} inline {}", quoted(path))?;
+        writeln!(self.git, "M {mode:o} inline {}", quoted(path))?;
         self.data(bytes)
     }
 
     pub fn link(&mut self, path: &str, blob: &str) -> io::Result<()> {
-        writeln!(self.0, "M 100644 {blob} {}", quoted(path))
+        writeln!(self.git, "M 100644 {blob} {}", quoted(path))
     }
 
-    pub fn delete(&mut self, path: &str) -> io::Result<()> {
-        writeln!(self.0, "D {}", quoted(path))
+    pub fn delete_file(&mut self, path: &str) -> io::Result<()> {
+        writeln!(self.git, "D {}", quoted(&format!("{FILES}{path}")))
     }
 
     /// Has git answer with `040000 tree NAME`.
     pub fn end_tree(&mut self) -> io::Result<()> {
-        self.0.write_all(b"ls \"\"\n\nreset refs/draft\n\n")
+        self.git.write_all(b"ls \"\"\n\nreset refs/draft\n\n")
     }
 
     fn data(&mut self, bytes: &[u8]) -> io::Result<()> {
-        writeln!(self.0, "data {}", bytes.len())?;
-        self.0.write_all(bytes)?;
-        self.0.write_all(b"\n")
+        writeln!(self.git, "data {}", bytes.len())?;
+        self.git.write_all(bytes)?;
+        self.git.write_all(b"\n")
     }
 }
 

@@ -12,6 +12,8 @@ mod git;
 mod ignores;
 mod import;
 mod journal;
+mod kept;
+mod notes;
 mod objects;
 mod remote;
 mod repository;
@@ -20,6 +22,8 @@ mod scan;
 mod snapshots;
 mod stage;
 mod status;
+#[cfg(test)]
+mod tests;
 pub mod worktree;
 
 pub use commit::{Commit, Identity};

@@ -1,5 +1,6 @@
 //! Our own object store: packs and nothing else, so it has no index, no refs and no lock to go stale.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
@@ -44,9 +45,13 @@ impl Objects {
         }
         // Without this glibc returns zlib's buffers to the kernel after each object.
         let git = self.git("fast-import --quiet --done --depth=0").env("MALLOC_TRIM_THRESHOLD_", "8388608");
-        let answers =
-            git.stream(|input| write(&mut Import(input)).and_then(|()| input.write_all(b"done\n")), read_all);
-        let answers = line(&answers?);
+        let mut private = Vec::new();
+        let write = |git: &mut dyn io::Write| {
+            write(&mut Import { git, private: &mut private })?;
+            git.write_all(b"done\n")
+        };
+        let answers = line(&git.stream(write, read_all)?);
+        journal::append(&self.folder.join("private"), private)?;
         let names: Vec<String> =
             answers.lines().filter_map(|answer| answer.rsplit(' ').next()).map(Into::into).collect();
         let now = Timestamp::now();
@@ -64,7 +69,7 @@ impl Objects {
             for path in paths {
                 found.push(match disk.find(path) {
                     Found::File(content) => {
-                        import.blob(&content.bytes)?;
+                        import.blob(path, &content)?;
                         Found::File(Version { blob: String::new(), mode: content.mode })
                     }
                     Found::Nothing => Found::Nothing,
@@ -78,6 +83,11 @@ impl Objects {
             .filter_map(|found| if let Found::File(version) = found { Some(version) } else { None });
         files.zip(blobs).for_each(|(version, blob)| version.blob = blob);
         Ok(found)
+    }
+
+    /// Where a private file was ever saved from, so that restoring it does not publish it.
+    pub fn private_paths(&self) -> io::Result<BTreeSet<String>> {
+        Ok(journal::read(&self.folder.join("private"))?.into_iter().collect())
     }
 
     pub fn read<T>(&self, names: &[&str], read: impl FnOnce(&mut Blobs) -> io::Result<T>) -> Result<T> {
@@ -99,6 +109,7 @@ impl Objects {
         let pack = line(&pack.feed(present.as_bytes())?);
         fs::File::open(self.folder.join("objects/pack"))?.sync_all()?;
         self.remove_pack_files(|name| !name.contains(&pack))?;
+        journal::replace(&self.folder.join("private"), self.private_paths()?)?;
         Ok(journal::replace(&log, recent)?)
     }
 

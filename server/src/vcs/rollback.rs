@@ -56,9 +56,11 @@ impl Snapshots {
         let writes: Vec<_> =
             changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?))).collect();
         let names: Vec<&str> = writes.iter().map(|(_, version)| version.blob.as_str()).collect();
+        let private = self.objects.private_paths()?;
         self.objects.read(&names, |blobs| {
             Ok(writes.iter().try_for_each(|(path, version)| {
-                let content = Content { bytes: blobs.next()?, mode: version.mode };
+                let content =
+                    Content { bytes: blobs.next()?, mode: version.mode, private: private.contains(*path) };
                 disk.write(path, &content, true).map_err(|error| failed(path, error))
             }))
         })?

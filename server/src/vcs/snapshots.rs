@@ -1,8 +1,7 @@
 //! Checkpoints of one working folder.
 //!
-//! A snapshot is a tree with the captured files under `files/`, and `notes` on what was there but not
-//! captured. The notes tell "absent" from "not looked at", so that a file which only starts or stops being
-//! captured never shows as created or deleted.
+//! A snapshot is a tree: the captured files under `files/`, its `notes`, and under `kept/` the old versions
+//! that those name.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -12,16 +11,17 @@ use std::{io, mem, path};
 
 use countersign_store::change::{SnapshotId, Version};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::disk::{Disk, Found, folders_above};
+use super::Result;
+use super::disk::{Disk, Found};
 use super::git::records;
 use super::ignores::Ignores;
 use super::import::Import;
+use super::kept::Kept;
+use super::notes::Notes;
 use super::objects::Objects;
 use super::repository::Location;
 use super::scan::{Captured, Scan, Stamp, Walk, Wanted};
-use super::{Result, journal};
 
 /// How long pruning spares what nobody asked it to keep.
 const GRACE: Duration = Duration::from_hours(3 * 24);
@@ -38,27 +38,9 @@ pub(super) struct State {
     prepared: bool,
     latest: Option<(SnapshotId, Notes)>,
     captured: Captured,
-    kept: BTreeMap<String, Option<Version>>,
+    kept: Kept,
     /// What the user's repository tracks, as of this state of its index.
     tracked: (Option<Stamp>, BTreeSet<String>),
-}
-
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Notes {
-    /// Ignored files and folders.
-    unseen: BTreeSet<String>,
-    /// Files too large or unreadable, each with a mark that changes when it does.
-    pub opaque: BTreeMap<String, String>,
-    /// What files were before a file tool first touched them.
-    pub kept: BTreeMap<String, Option<Version>>,
-}
-
-impl Notes {
-    /// Whether the snapshot is silent on this path.
-    pub fn hide(&self, path: &str) -> bool {
-        self.opaque.contains_key(path)
-            || folders_above(path).chain([path]).any(|path| self.unseen.contains(path))
-    }
 }
 
 impl Snapshots {
@@ -78,14 +60,10 @@ impl Snapshots {
         });
         if !state.prepared {
             self.objects.prepare()?;
-            state.kept = journal::read(&self.kept_file())?.into_iter().collect();
+            state.kept = Kept::load(&self.objects.folder)?;
             state.prepared = true;
         }
         Ok(state)
-    }
-
-    fn kept_file(&self) -> PathBuf {
-        self.objects.folder.join("kept")
     }
 
     /// Captures the folder, with the ignored files that match the promises in `also`.
@@ -96,7 +74,7 @@ impl Snapshots {
         let mut scan = self.scan(state, &disk, also)?;
         let gone = state.gone(&scan);
         let unseen = mem::take(&mut scan.unseen).into_iter().collect();
-        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.clone() };
+        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.versions() };
         state.captured.folders = scan.folders.into_iter().collect();
         // Should the write fail, the next snapshot starts from nothing.
         let (latest, mut files) = (state.latest.take(), mem::take(&mut state.captured.files));
@@ -104,7 +82,7 @@ impl Snapshots {
             Some((id, old)) if gone.is_empty() && scan.changed.is_empty() && old == notes => id,
             latest => self.write_tree(latest.map(|(id, _)| id), |import| {
                 for path in gone {
-                    import.delete(&format!("files/{path}"))?;
+                    import.delete_file(&path)?;
                     files.remove(&path);
                 }
                 for (path, stamp) in scan.changed {
@@ -139,7 +117,7 @@ impl Snapshots {
             root: &self.folder,
             disk,
             captured: &state.captured,
-            named: [&state.tracked.1, &state.kept.keys().cloned().collect()],
+            named: [&state.tracked.1, &state.kept.versions().into_keys().collect()],
             promises: also.iter().map(|pattern| Wanted::new(pattern)).collect(),
         };
         Ok(walk.run(ignores)?)
@@ -168,16 +146,10 @@ impl Snapshots {
         let disk = Disk::open(&self.folder)?;
         let below = disk.files_below(path)?;
         let mut paths: Vec<&str> = below.iter().map(String::as_str).chain([path]).collect();
-        paths.retain(|path| !state.captured.files.contains_key(*path) && !state.kept.contains_key(*path));
+        paths.retain(|path| !state.captured.files.contains_key(*path) && !state.kept.has(path));
         let found = paths.iter().zip(self.objects.save(&disk, &paths)?);
-        let kept: Vec<_> =
-            found.filter_map(|(path, found)| Some((path.to_string(), found.known()?))).collect();
-        let file = journal::append(&self.kept_file(), &kept)?;
-        if kept.iter().any(|(_, old)| old.is_some()) {
-            file.sync_data()?;
-        }
-        state.kept.extend(kept);
-        Ok(())
+        let known = found.filter_map(|(path, found)| Some((path.to_string(), found.known()?)));
+        Ok(state.kept.add(&self.objects.folder, known)?)
     }
 
     /// What each path holds now, saved so that it can be compared and restored.
@@ -195,9 +167,11 @@ impl Snapshots {
     }
 
     pub(super) fn prune_before(&self, keep: &[SnapshotId], blobs: &[String], since: Timestamp) -> Result<()> {
-        let state = self.lock()?;
+        let mut state = self.lock()?;
+        state.kept.forget_before(&self.objects.folder, since)?;
+        let kept = state.kept.versions();
         let trees = keep.iter().chain(state.latest.as_ref().map(|(id, _)| id)).map(|id| &id.0);
-        let kept = state.kept.values().flatten().map(|old| &old.blob);
+        let kept = kept.values().flatten().map(|old| &old.blob);
         self.objects.retain(trees.chain(kept).chain(blobs).map(String::as_str), since)
     }
 }
@@ -222,14 +196,13 @@ fn capture(
     stamp: Stamp,
     notes: &mut Notes,
 ) -> io::Result<bool> {
-    let stored_as = format!("files/{path}");
     match disk.read(path) {
-        Found::File(content) => return import.put(&stored_as, content.mode, &content.bytes).map(|()| true),
+        Found::File(content) => return import.put_file(path, &content).map(|()| true),
         // An editor that saves by renaming leaves such a gap, and the file is back a moment later.
         Found::Nothing => _ = notes.unseen.insert(path.to_owned()),
         Found::Opaque => _ = notes.opaque.insert(path.to_owned(), stamp.fingerprint()),
     }
-    import.delete(&stored_as).map(|()| false)
+    import.delete_file(path).map(|()| false)
 }
 
 fn tracked(location: Location) -> Result<BTreeSet<String>> {

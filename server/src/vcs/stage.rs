@@ -72,7 +72,8 @@ impl<'a> Stage<'a> {
         let disk = Disk::open(&root)?;
         let names: Vec<&str> = files.iter().map(|(_, version)| version.blob.as_str()).collect();
         self.objects.read(&names, |blobs| {
-            let mut write = |path, mode| disk.write(path, &Content { bytes: blobs.next()?, mode }, false);
+            let mut write =
+                |path, mode| disk.write(path, &Content { bytes: blobs.next()?, mode, private: false }, false);
             files.iter().try_for_each(|(path, version)| write(path, version.mode))
         })?;
         let add =
