@@ -1,1 +1,8 @@
 //! What a person sees in countersign.
+
+pub mod diff;
+pub mod editor;
+pub mod markdown;
+pub mod terminal;
+pub mod text;
+pub mod theme;

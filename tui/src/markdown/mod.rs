@@ -1,0 +1,40 @@
+//! Markdown as wrapped lines, with nothing hidden from a reviewer.
+//!
+//! Blocks are read one source line at a time and never revisited. That keeps line numbers exact and makes
+//! a stream cost the same per token however long it grows.
+
+mod blocks;
+mod code;
+mod inline;
+mod margin;
+mod stream;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use ratatui::text::Line;
+
+pub use self::code::Highlighter;
+pub use self::stream::Stream;
+
+/// A line of the screen, and the line of the text it comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sourced {
+    /// Counted from one.
+    pub source: usize,
+    pub line: Line<'static>,
+}
+
+impl Sourced {
+    pub(crate) fn all(source: usize, lines: Vec<Line<'static>>) -> impl Iterator<Item = Self> {
+        lines.into_iter().map(move |line| Self { source, line })
+    }
+}
+
+pub fn render(text: &str, width: usize) -> Vec<Sourced> {
+    let mut lines = Vec::new();
+    let mut blocks = blocks::Blocks::new(width);
+    let read = blocks.read(text, &mut lines);
+    blocks.finish(&text[read..], &mut lines);
+    lines
+}

@@ -1,0 +1,134 @@
+//! Fitting styled text to a width. Everything here measures text as it is shown: harmless, tabs expanded.
+
+mod flat;
+#[cfg(test)]
+mod tests;
+
+use ratatui::text::{Line, Span};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+pub(crate) use self::flat::Flat;
+use crate::theme;
+
+pub(crate) const TAB: &str = "    ";
+
+/// The columns that harmless text takes.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+}
+
+/// The columns that any line takes.
+pub fn line_width(line: &Line) -> usize {
+    width(&Flat::new(line).text)
+}
+
+/// Like Unicode's segmentation, but quick over ASCII, and with CR and LF apart.
+pub(crate) fn graphemes(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let length = match text.as_bytes() {
+            [0..0x80] | [0..0x80, 0..0x80, ..] => 1,
+            _ => text.graphemes(true).next()?.len(),
+        };
+        let (grapheme, rest) = text.split_at(length);
+        text = rest;
+        Some(grapheme)
+    })
+}
+
+/// Wraps at spaces, starting each later line with `indent`. Gives at least one line; line ends become spaces.
+pub fn wrap(line: &Line, columns: usize, indent: &Line) -> Vec<Line<'static>> {
+    let flat = Flat::new(line);
+    let indent = Flat::new(indent);
+    let (indent_end, indent_width) = indent.fit(0, columns / 2);
+    let (mut lines, mut start) = (Vec::new(), 0);
+    loop {
+        let (hang, room) = if lines.is_empty() { (0, columns) } else { (indent_end, columns - indent_width) };
+        let marker = if lines.is_empty() { flat.fit(0, indent_width).0 } else { start };
+        let end = line_end(&flat, start, marker, room);
+        lines.push(indent.spans(0..hang).chain(flat.spans(start..end)).collect());
+        start = flat.text.len() - flat.text[end..].trim_start_matches(' ').len();
+        if start == flat.text.len() {
+            return lines;
+        }
+    }
+}
+
+/// Where the line from `start` ends. A space before `marker` is no place to break: it would strand a bullet.
+fn line_end(flat: &Flat, start: usize, marker: usize, room: usize) -> usize {
+    let (end, _) = flat.fit(start, room);
+    let rest = &flat.text[end..];
+    if end == start {
+        return end + graphemes(rest).next().map_or(0, str::len);
+    }
+    if rest.is_empty() || rest.starts_with(' ') {
+        return end;
+    }
+    let words = flat.text.get(marker..end).and_then(|text| text.rsplit_once(' '));
+    match words.map(|(before, _)| before.trim_end_matches(' ')) {
+        Some(before) if !before.is_empty() => marker + before.len(),
+        _ => end,
+    }
+}
+
+/// Cuts a line that is too wide, and ends it with an ellipsis.
+pub fn truncate(line: &Line, columns: usize) -> Line<'static> {
+    let flat = Flat::new(line);
+    let (end, _) = flat.fit(0, columns);
+    if end == flat.text.len() || columns == 0 {
+        return flat.spans(0..end).collect();
+    }
+    flat.spans(0..flat.fit(0, columns - 1).0).chain([Span::styled("…", theme::MUTED)]).collect()
+}
+
+/// One line with `left` and `right` at its edges. When both do not fit, `left` may keep half.
+pub fn justify(left: &Line, right: &Line, columns: usize) -> Line<'static> {
+    const GAP: usize = 2;
+    let right = truncate(right, columns.saturating_sub(line_width(left).min(columns / 2) + GAP));
+    let room = columns.saturating_sub(line_width(&right));
+    let left = truncate(left, if room == columns { room } else { room.saturating_sub(GAP) });
+    pad(left, room).into_iter().chain(right).collect()
+}
+
+/// Fills a line with spaces up to `columns`.
+pub fn pad(mut line: Line<'static>, columns: usize) -> Line<'static> {
+    line.push_span(" ".repeat(columns.saturating_sub(line_width(&line))));
+    line
+}
+
+/// What shows of a line that is scrolled sideways by `skip` columns.
+pub fn slice(line: &Line, skip: usize, columns: usize) -> Line<'static> {
+    let flat = Flat::new(line);
+    let (mut start, mut skipped) = (0, 0);
+    for grapheme in graphemes(&flat.text) {
+        if skipped >= skip {
+            break;
+        }
+        (start, skipped) = (start + grapheme.len(), skipped + width(grapheme));
+    }
+    let cut = skipped.saturating_sub(skip).min(columns);
+    let (end, _) = flat.fit(start, columns - cut);
+    std::iter::once(Span::raw(" ".repeat(cut))).chain(flat.spans(start..end)).collect()
+}
+
+/// The line with each match of `query` marked, whatever its case; `None` when there is no match.
+pub fn highlight(line: &Line, query: &str) -> Option<Line<'static>> {
+    if query.is_empty() {
+        return None;
+    }
+    let flat = Flat::new(line);
+    let (mut marked, mut start) = (Line::default(), 0);
+    for (at, found) in fold_case(&flat.text).match_indices(&fold_case(query)) {
+        marked.spans.extend(flat.spans(start..at));
+        start = at + found.len();
+        marked.push_span(Span::styled(flat.text[at..start].to_owned(), theme::FOUND));
+    }
+    marked.spans.extend(flat.spans(start..flat.text.len()));
+    (start > 0).then_some(marked)
+}
+
+/// Lower case, as far as that keeps every letter at its offset.
+fn fold_case(text: &str) -> String {
+    let fold = |letter: char| letter.to_lowercase().next().filter(|low| low.len_utf8() == letter.len_utf8());
+    text.chars().map(|letter| fold(letter).unwrap_or(letter)).collect()
+}

@@ -1,0 +1,65 @@
+//! The look: the terminal's own background and palette, so it suits light and dark themes alike.
+
+use ratatui::style::{Color, Style};
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = Style::new().bold();
+pub const EMPHASIS: Style = Style::new().italic();
+pub const STRUCK: Style = Style::new().crossed_out();
+pub const MUTED: Style = Style::new().dim();
+pub const SELECTED: Style = Style::new().reversed();
+pub const FOUND: Style = Style::new().yellow().reversed();
+
+pub const PLAN: Style = Style::new().magenta();
+pub const BUILD: Style = Style::new().cyan();
+
+pub const GOOD: Style = Style::new().green();
+pub const WARN: Style = Style::new().yellow();
+pub const BAD: Style = Style::new().red();
+
+pub const ADDED: Style = GOOD;
+pub const REMOVED: Style = BAD;
+pub const ADDED_WORD: Style = ADDED.bold().underlined();
+pub const REMOVED_WORD: Style = REMOVED.bold().crossed_out();
+
+pub const TITLE: Style = STRONG.underlined();
+pub const LINK: Style = Style::new().underlined();
+pub const CODE: Style = Style::new().cyan();
+
+/// Styles for code by TextMate scope. The first match wins.
+pub const SYNTAX: [(&str, Style); 13] = [
+    ("comment", MUTED.italic()),
+    ("string", Style::new().green()),
+    ("constant", Style::new().yellow()),
+    ("keyword.operator", PLAIN),
+    ("keyword", Style::new().magenta()),
+    ("storage", Style::new().magenta()),
+    ("entity.name", Style::new().blue().bold()),
+    ("entity.other", CODE),
+    ("support", CODE),
+    ("variable.function", CODE),
+    ("markup.inserted", ADDED),
+    ("markup.deleted", REMOVED),
+    ("markup.heading", STRONG),
+];
+
+/// The same colour for a name on every screen. Never red, which means trouble.
+pub fn person(name: &str) -> Style {
+    const COLOURS: [Color; 5] = [Color::Cyan, Color::Green, Color::Magenta, Color::Yellow, Color::LightBlue];
+    let hash = name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(33).wrapping_add(byte.into()));
+    STRONG.fg(COLOURS[hash as usize % COLOURS.len()])
+}
+
+/// The colour of a diagram's node, by its class.
+pub fn node(class: &str) -> Style {
+    match class {
+        "input" => PLAIN.cyan(),
+        "process" => PLAIN.blue(),
+        "data" => PLAIN.magenta(),
+        "output" => GOOD,
+        "decision" => WARN,
+        "risk" | "error" => BAD,
+        "external" => MUTED,
+        _ => PLAIN,
+    }
+}
