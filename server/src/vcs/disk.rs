@@ -164,3 +164,7 @@ pub(super) fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str>
 pub(super) fn is_git(name: &str) -> bool {
     name.eq_ignore_ascii_case(".git")
 }
+
+pub(super) fn unless_gone(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,7 +1,7 @@
 //! The one place that builds and runs git commands.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, thread};
@@ -44,7 +44,10 @@ impl Git {
     pub fn new(git_folder: &Path, line: &'static str) -> Self {
         let mut command = Command::new("git");
         command.env_clear().env("GIT_DIR", git_folder).env("LC_ALL", "C").env("GIT_ALLOW_PROTOCOL", "");
-        command.env("GIT_LITERAL_PATHSPECS", "1").env("GIT_TERMINAL_PROMPT", "0");
+        command
+            .env("GIT_LITERAL_PATHSPECS", "1")
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("GIT_NO_LAZY_FETCH", "1");
         command.args(["--no-optional-locks", "--no-replace-objects"]).args(line.split(' '));
         let name = line.split(' ').next().unwrap_or(line);
         Self { name, command, settings: Vec::new() }.inherit(&["PATH"]).set(SETTINGS)
@@ -128,11 +131,16 @@ impl Git {
             scope.spawn(|| ended = child.wait_with_output());
             let mut output = BufReader::new(from_git);
             let answer = read(&mut output);
-            output.read_to_end(&mut Vec::new()).and(answer)
+            io::copy(&mut output, &mut io::sink()).and(answer)
         });
         let ended = ended?;
         if !ended.status.success() {
-            return Err(Error::Git { command: name, said: complaint(&ended.stderr) });
+            let said = if ended.status.code().is_some() {
+                complaint(&ended.stderr)
+            } else {
+                ended.status.to_string()
+            };
+            return Err(Error::Git { command: name, said });
         }
         Ok(written.and(answer)?)
     }

@@ -53,6 +53,11 @@ impl Ignores {
     fn with(self: &Arc<Self>, disk: &Disk, file: &str, lead: &str, depth: usize) -> Arc<Self> {
         let Found::File(content) = disk.read(file) else { return self.clone() };
         let rules = parse(String::from_utf8_lossy(&content.bytes).trim_start_matches('\u{feff}'));
+        // Rules that ignore the whole working folder, as a home folder's `*`, were not written for it.
+        if !lead.is_empty() && rules.matched_path_or_any_parents(lead.trim_end_matches('/'), true).is_ignore()
+        {
+            return self.clone();
+        }
         Arc::new(Self { rules, lead: lead.to_owned(), depth, outer: Some(self.clone()) })
     }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use countersign_store::change::Version;
 use jiff::Timestamp;
 
-use super::disk::{Disk, Found};
+use super::disk::{Disk, Found, unless_gone};
 use super::git::{Git, line, read_all};
 use super::import::Import;
 use super::{Result, journal};
@@ -25,8 +25,16 @@ impl Objects {
     pub fn prepare(&self) -> Result<()> {
         fs::create_dir_all(self.folder.join("objects/pack"))?;
         fs::create_dir_all(self.folder.join("refs"))?;
-        fs::write(self.folder.join("HEAD"), "ref: refs/heads/none\n")?;
+        // A reader may be at work, so HEAD must never be seen half written.
+        fs::write(self.folder.join("HEAD.new"), "ref: refs/heads/none\n")?;
+        fs::rename(self.folder.join("HEAD.new"), self.folder.join("HEAD"))?;
+        unless_gone(fs::remove_dir_all(self.scratch()))?;
+        fs::create_dir(self.scratch())?;
         self.remove_pack_files(|name| name.contains("tmp") || name.ends_with(".keep"))
+    }
+
+    pub fn scratch(&self) -> PathBuf {
+        self.folder.join("scratch")
     }
 
     pub fn git(&self, line: &'static str) -> Git {

@@ -72,12 +72,12 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn new(pattern: &str) -> Self {
-        let path = pattern.trim().trim_start_matches("./");
-        let stem = match path.split_once(['*', '?', '[', '{', '<']) {
+        let promise = Promise::new(pattern);
+        let stem = match promise.path().split_once(['*', '?', '[', '{', '<']) {
             Some((stem, _)) => stem.to_owned(),
-            None => format!("{}/", path.trim_end_matches('/')),
+            None => format!("{}/", promise.path()),
         };
-        Self { promise: Promise::new(pattern), stem }
+        Self { promise, stem }
     }
 
     /// A promise must name an ignored folder to lead into it: `**/*.js` does not mean `node_modules`.
@@ -143,7 +143,7 @@ impl Walk<'_> {
             match name.as_str() {
                 name if is_git(name) => continue,
                 ".gitignore" => ignores = ignores.within(self.disk, &folder.path),
-                "CACHEDIR.TAG" if !folder.path.is_empty() => {
+                "CACHEDIR.TAG" | "pyvenv.cfg" if !folder.path.is_empty() => {
                     _ = ignored.get_or_insert_with(|| folder.path.clone())
                 }
                 _ => {}

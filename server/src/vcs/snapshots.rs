@@ -67,7 +67,6 @@ impl Snapshots {
     }
 
     /// Captures the folder, with the ignored files that match the promises in `also`.
-    /// Starts no process when nothing has changed.
     pub fn take(&self, also: &[String]) -> Result<SnapshotId> {
         let state = &mut *self.lock()?;
         let (disk, started) = (Disk::open(&self.folder)?, SystemTime::now());
@@ -76,7 +75,8 @@ impl Snapshots {
         let unseen = mem::take(&mut scan.unseen).into_iter().collect();
         let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.versions() };
         state.captured.folders = scan.folders.into_iter().collect();
-        // Should the write fail, the next snapshot starts from nothing.
+        // Should the write fail, the store is mended and the next snapshot starts from nothing.
+        state.prepared = false;
         let (latest, mut files) = (state.latest.take(), mem::take(&mut state.captured.files));
         let id = match latest {
             Some((id, old)) if gone.is_empty() && scan.changed.is_empty() && old == notes => id,
@@ -101,6 +101,7 @@ impl Snapshots {
             })?,
         };
         (state.latest, state.captured.files) = (Some((id.clone(), notes)), files);
+        state.prepared = true;
         Ok(id)
     }
 

@@ -32,7 +32,7 @@ pub(super) enum Merge {
 
 impl<'a> Stage<'a> {
     pub fn new(repository: &'a Repository, objects: &'a Objects, head: Option<&'a str>) -> Result<Self> {
-        Ok(Self { repository, objects, head, scratch: TempDir::new_in(&objects.folder)? })
+        Ok(Self { repository, objects, head, scratch: TempDir::new_in(objects.scratch())? })
     }
 
     /// A new index that holds HEAD.

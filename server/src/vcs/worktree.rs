@@ -4,6 +4,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io, path};
 
+use super::disk::unless_gone;
 use super::repository::{Repository, named_in};
 use super::{Error, Result};
 
@@ -60,8 +61,4 @@ pub fn remove(repository: &Path, path: &Path) -> Result<()> {
             .run()?;
     }
     Ok(fs::remove_file(record(path))?)
-}
-
-pub(super) fn unless_gone(removal: io::Result<()>) -> io::Result<()> {
-    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -121,6 +121,18 @@ fn a_git_file_counts_only_when_its_repository_agrees() {
     );
 }
 
+#[test]
+fn a_submodule_is_captured_but_not_committed() {
+    let (library, project) = (Project::committed(&[("a", "1")]), Project::committed(&[]));
+    project.git(&format!("-c protocol.file.allow=always submodule add -q {} lib", library.folder.display()));
+    project.git("commit -qm lib");
+    let changes =
+        project.changes(|| ["lib/a", "lib/b", "own"].into_iter().for_each(|path| project.write(path, "2")));
+    assert_eq!(changes.len(), 3);
+    assert_eq!(project.commit(&changes).unwrap().unwrap().paths, ["own"]);
+    assert!(describe(&project.path("lib")).unwrap().ends_with("Uncommitted: a and b"));
+}
+
 #[tokio::test]
 async fn only_a_whole_repository_is_offered_for_fetching() {
     let project = Project::committed(&[("sub/a", "1")]);

@@ -1,4 +1,5 @@
 use std::fs::{self, File};
+use std::os::unix::net::UnixListener;
 
 use countersign_store::change::Verdict::{Created, Deleted, Missing, Modified, Stale};
 use jiff::Timestamp;
@@ -54,6 +55,25 @@ fn a_subfolder_obeys_the_ignore_files_above_it() {
     let write = |name| project.write(&format!("a/b/{name}"), "");
     let changes = project.changes(|| ["one", "two", "three", "four"].into_iter().for_each(write));
     assert_eq!(summary(&changes), ["Created four"]);
+}
+
+#[test]
+fn a_workspace_that_an_outer_repository_ignores_is_still_captured() {
+    let mut project = Project::committed(&[(".gitignore", "*\n"), ("sub/x", "")]);
+    project.reopen("sub");
+    assert_eq!(summary(&project.changes(|| project.write("sub/a", ""))), ["Created a"]);
+}
+
+#[test]
+fn what_cannot_be_read_is_neither_deleted_nor_created() {
+    let project = Project::with(&[("file", "1"), ("folder/a", "1")]);
+    let chmod = |file, folder| {
+        project.chmod("file", file);
+        project.chmod("folder", folder);
+    };
+    assert_eq!(project.changes(|| chmod(0, 0)), []);
+    assert_eq!(project.changes(|| chmod(0o644, 0o755)), []);
+    assert_eq!(project.changes(|| drop(UnixListener::bind(project.path("socket")).unwrap())), []);
 }
 
 #[test]
