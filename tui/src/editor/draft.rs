@@ -19,6 +19,7 @@ pub(super) struct Draft {
 struct Edit {
     inserted: Range<usize>,
     removed: String,
+    typed: bool,
     cursor: usize,
 }
 
@@ -26,14 +27,16 @@ impl Draft {
     /// Letters typed in a row are undone together, a word at a time.
     pub fn replace(&mut self, bytes: Range<usize>, new: &str) {
         let inserted = bytes.start..bytes.start + new.len();
-        let typed = bytes.is_empty() && new.parse().is_ok_and(|letter: char| !letter.is_whitespace());
+        let typed = bytes.is_empty() && new.parse::<char>().is_ok();
+        let same_word = typed && new.starts_with(is_solid);
         let edit = Edit {
             inserted: inserted.clone(),
             removed: self.text[bytes.clone()].into(),
+            typed,
             cursor: self.cursor,
         };
         match self.edits.back_mut() {
-            Some(last) if typed && last.removed.is_empty() && last.inserted.end == bytes.start => {
+            Some(last) if same_word && last.typed && last.inserted.end == bytes.start => {
                 last.inserted.end = inserted.end;
             }
             _ => self.edits.push_back(edit),

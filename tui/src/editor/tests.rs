@@ -64,3 +64,12 @@ fn any_key() -> impl Strategy<Value = Key> {
         letters.chain([NewLine, Left, Up, Down, Backspace, Delete, WordLeft, PageDown]).collect::<Vec<_>>(),
     )
 }
+
+#[test]
+fn undoing_a_typed_word_spares_the_paste_before_it() {
+    let mut editor = editor("pasted");
+    for key in [Char('a'), Char('b'), Ctrl('z')] {
+        editor.press(key);
+    }
+    assert_eq!(editor.text(), "pasted");
+}

@@ -102,6 +102,8 @@ impl Decoder {
             [ESC, b'[', ..] => None,
             [ESC, rest @ ..] | rest if is_partial_letter(rest) => return None,
             &[letter @ b' '..=b'~'] => Some(Key::Char(letter.into())),
+            &[ESC, letter @ b' '..=b'~'] => Some(Key::Alt(letter.into())),
+            [ESC, b'O', b'M'] => Some(Key::Enter),
             whole => Key::parse(whole),
         };
         self.pending.clear();
