@@ -1,1 +1,152 @@
-//! tool
+//! The agent's tools, behind one gate: mode, then path, then permission, then sandbox.
+
+mod address;
+mod bash;
+mod command_line;
+mod delete_file;
+mod edit_file;
+mod gate;
+mod glob;
+mod grep;
+mod job;
+mod list_dir;
+pub mod mcp;
+mod move_file;
+mod page;
+mod read_file;
+mod read_skill;
+mod read_url;
+mod rewrite;
+mod seen;
+mod spec;
+mod target;
+mod text_file;
+mod walk;
+mod write_file;
+
+use std::sync::Arc;
+
+use countersign_store::chat::{Call, Output, TOOL_OUTPUT_LIMIT};
+use countersign_store::permission::Petition;
+use countersign_store::text::start_and_end;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use tokio_util::sync::CancellationToken;
+
+pub use self::gate::Terms;
+use self::gate::{Stop, Tried};
+pub use self::glob::list_files;
+use self::job::Jobs;
+pub use self::read_file::{NotShown, show_file};
+pub use self::read_skill::{Skill, skills};
+pub use self::read_url::WebSettings;
+use self::seen::Seen;
+use self::spec::Tool;
+use crate::model::ToolSpec;
+use crate::sandbox::Sandbox;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Ended(Output),
+    /// Nothing happened. Once a person allows it, call again with `Terms::permitted`.
+    Asks(Petition),
+}
+
+/// The same in both modes, and in a stable order. Waits briefly for MCP servers that are still starting.
+pub async fn specs(mcp: &mcp::Servers) -> Vec<ToolSpec> {
+    Tool::ALL.into_iter().map(Tool::spec).chain(mcp.specs().await).collect()
+}
+
+/// Whether the call can run beside others.
+pub fn only_reads(call: &Call) -> bool {
+    Tool::named(&call.tool).is_some_and(Tool::only_reads)
+}
+
+/// The paths that a file tool would change, as the model wrote them.
+pub fn written_paths(call: &Call) -> Vec<&str> {
+    let arguments = Tool::named(&call.tool).map(Tool::written_arguments).unwrap_or_default();
+    arguments.iter().filter_map(|name| call.argument(name)).collect()
+}
+
+/// One session's tools, with what they have read and the jobs they have left running.
+pub struct Toolbox {
+    sandbox: Arc<Sandbox>,
+    mcp: mcp::Servers,
+    seen: Arc<Seen>,
+    jobs: Jobs,
+}
+
+/// What a file tool works with, on its blocking thread.
+struct Desk {
+    terms: Terms,
+    seen: Arc<Seen>,
+    abandoned: CancellationToken,
+}
+
+impl Toolbox {
+    pub fn new(sandbox: Arc<Sandbox>, mcp: mcp::Servers) -> Self {
+        Self { sandbox, mcp, seen: Arc::default(), jobs: Jobs::default() }
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, call: &Call, terms: &Terms, on_output: impl FnMut(&str) + Send) -> Outcome {
+        let output = match self.dispatch(call, terms, on_output).await {
+            Ok(output) => output,
+            Err(Stop::Failed(text)) => Output::failed(text),
+            Err(Stop::Refused(text)) => Output::refused(text),
+            Err(Stop::Asks(petition)) => return Outcome::Asks(petition),
+        };
+        Outcome::Ended(Output { text: start_and_end(&output.text, TOOL_OUTPUT_LIMIT).into_owned(), ..output })
+    }
+
+    pub fn end_jobs(&self) {
+        self.jobs.end_all();
+    }
+
+    async fn dispatch(&self, call: &Call, terms: &Terms, on_output: impl FnMut(&str) + Send) -> Tried {
+        let Some(tool) = Tool::named(&call.tool) else {
+            return self.mcp.call(call, terms).await;
+        };
+        match tool {
+            Tool::ReadFile => self.at_desk(call, terms, read_file::run).await,
+            Tool::ListDir => self.at_desk(call, terms, list_dir::run).await,
+            Tool::Glob => self.at_desk(call, terms, glob::run).await,
+            Tool::Grep => self.at_desk(call, terms, grep::run).await,
+            Tool::WriteFile => self.at_desk(call, terms, write_file::run).await,
+            Tool::EditFile => self.at_desk(call, terms, edit_file::run).await,
+            Tool::MoveFile => self.at_desk(call, terms, move_file::run).await,
+            Tool::DeleteFile => self.at_desk(call, terms, delete_file::run).await,
+            Tool::ReadSkill => self.at_desk(call, terms, read_skill::run).await,
+            Tool::Bash => bash::run(arguments(call)?, self, terms, on_output).await,
+            Tool::Job => self.jobs.run(arguments(call)?).await,
+            Tool::ReadUrl => read_url::run(arguments(call)?, terms).await,
+        }
+    }
+
+    async fn at_desk<A>(&self, call: &Call, terms: &Terms, tool: fn(A, &Desk) -> Tried) -> Tried
+    where
+        A: DeserializeOwned + Send + 'static,
+    {
+        let arguments = arguments(call)?;
+        let desk =
+            Desk { terms: terms.clone(), seen: self.seen.clone(), abandoned: CancellationToken::new() };
+        let _abandon_on_drop = desk.abandoned.clone().drop_guard();
+        blocking(move || tool(arguments, &desk)).await?
+    }
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Tried<T> {
+    let worked = tokio::task::spawn_blocking(work).await;
+    worked.map_err(|error| Stop::Failed(format!("The tool broke down ({error}); try another way.")))
+}
+
+fn arguments<A: DeserializeOwned>(call: &Call) -> Tried<A> {
+    let read = match &call.arguments {
+        Value::Object(_) => A::deserialize(&call.arguments),
+        Value::Null => A::deserialize(Value::Object(Map::new())),
+        _ => Err(serde::de::Error::custom("they are not a JSON object")),
+    };
+    read.map_err(|error| {
+        Stop::Failed(format!("Bad arguments for {}: {error}. Follow its schema and call again.", call.tool))
+    })
+}

@@ -1,0 +1,85 @@
+//! The tools of the MCP servers in the configuration, shared by all sessions.
+
+mod connection;
+mod offer;
+mod server;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use countersign_store::chat::Call;
+use countersign_store::permission::Allowance;
+use countersign_store::text::list;
+use rmcp::model::JsonObject;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::server::Server;
+pub use self::settings::Settings;
+use super::arguments;
+use super::gate::{Stop, Terms, Tried};
+use super::spec::Tool;
+use crate::model::ToolSpec;
+
+/// Clones share the servers, which end with the last of them.
+#[derive(Clone, Default)]
+pub struct Servers(Arc<Mutex<BTreeMap<String, Started>>>);
+
+struct Started {
+    server: Arc<Server>,
+    _starting: AbortOnDropHandle<()>,
+}
+
+impl Servers {
+    /// Starts what is new or changed and ends what is gone, without waiting. Needs a Tokio runtime.
+    pub fn configure(&self, wanted: &BTreeMap<String, Settings>) {
+        let mut started = self.started();
+        started.retain(|name, started| wanted.get(name) == Some(&started.server.settings));
+        for (name, settings) in wanted {
+            started.entry(name.clone()).or_insert_with(|| {
+                let server = Arc::new(Server::new(name.clone(), settings.clone()));
+                Started { _starting: AbortOnDropHandle::new(tokio::spawn(server.clone().start())), server }
+            });
+        }
+    }
+
+    pub(super) async fn specs(&self) -> Vec<ToolSpec> {
+        let mut specs = Vec::new();
+        for server in self.servers() {
+            specs.extend(server.offers().await.iter().map(|offer| offer.spec.clone()));
+        }
+        specs
+    }
+
+    pub(super) async fn call(&self, call: &Call, terms: &Terms) -> Tried {
+        let (server, tool) = self.find(&call.tool).await?;
+        let whose = format!("{tool} of the MCP server {}", server.name);
+        if !server.settings.only_reads(&tool) {
+            terms.need_write_access(&format!("use {whose}, which is not configured as read_only"))?;
+        }
+        let arguments: JsonObject = arguments(call)?;
+        let preview = format!("{:#}", serde_json::Value::Object(arguments.clone()));
+        terms.need_leave(Allowance::Tool(call.tool.clone()), format!("Use {whose}"), preview)?;
+        Ok(server.call(&tool, arguments).await)
+    }
+
+    async fn find(&self, name: &str) -> Tried<(Arc<Server>, String)> {
+        for server in self.servers() {
+            if let Some(offer) = server.offers().await.iter().find(|offer| offer.spec.name == name) {
+                return Ok((server, offer.tool.clone()));
+            }
+        }
+        let built_in = list(Tool::ALL.map(Tool::name));
+        Err(Stop::Failed(format!(
+            "There is no tool `{name}`. Use one that you were given, such as {built_in}."
+        )))
+    }
+
+    fn servers(&self) -> Vec<Arc<Server>> {
+        self.started().values().map(|started| started.server.clone()).collect()
+    }
+
+    fn started(&self) -> MutexGuard<'_, BTreeMap<String, Started>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,90 @@
+//! The files that searches may see: not ignored, not secret, not git's and not the server's.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use globset::{GlobBuilder, GlobMatcher};
+use ignore::{WalkBuilder, WalkState};
+use tokio_util::sync::CancellationToken;
+
+use super::gate::{Stop, Tried};
+use super::target::{Link, Target, is_git};
+use crate::sandbox::Place;
+
+pub(super) struct Walk<'a> {
+    place: &'a Place,
+    start: Target,
+    pattern: Option<Pattern>,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(place: &'a Place, path: Option<&str>, glob: Option<&str>) -> Tried<Self> {
+        let start = Target::find(place, path.unwrap_or_default(), Link::Destination)?;
+        if start.is_in_git() || start.metadata()?.is_file() && start.is_secret() {
+            return Err(Stop::Refused(format!(
+                "{start} may hold secrets and is not searched; read_file can ask."
+            )));
+        }
+        let pattern =
+            glob.filter(|glob| !glob.is_empty()).map(|glob| Pattern::new(glob, &start)).transpose()?;
+        Ok(Self { place, start, pattern })
+    }
+
+    /// The files that pass a test, in order of their paths. Each thread makes a test of its own.
+    pub(super) fn files<T>(&self, abandoned: &CancellationToken, make_test: impl Fn() -> T) -> Vec<Target>
+    where
+        T: FnMut(&Path) -> bool + Send,
+    {
+        let hidden = self.start.hidden(self.place);
+        let mut walk = WalkBuilder::new(self.start.absolute());
+        // Outside a repository, the ignore files of the folders above the workspace say nothing about it.
+        let in_repository = self.start.root().ancestors().any(|folder| folder.join(".git").exists());
+        walk.hidden(false).git_global(false).require_git(in_repository);
+        walk.parents(self.start.absolute() != self.start.root());
+        walk.filter_entry(move |entry| !is_git(entry.file_name()) && !hidden.covers(entry.path()));
+
+        let (sender, found) = mpsc::channel();
+        walk.build_parallel().run(|| {
+            let (sender, mut test) = (sender.clone(), make_test());
+            Box::new(move |entry| {
+                if let Ok(entry) = entry
+                    && entry.file_type().is_some_and(|kind| kind.is_file())
+                    && self.pattern.as_ref().is_none_or(|pattern| pattern.matches(entry.path()))
+                    && test(entry.path())
+                    && let Some(file) = self.start.descendant(entry.path()).filter(|file| !file.is_secret())
+                {
+                    _ = sender.send(file);
+                }
+                if abandoned.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
+            })
+        });
+        let mut files: Vec<Target> = found.try_iter().collect();
+        files.sort_by_cached_key(Target::to_string);
+        files
+    }
+}
+
+/// A glob, as in `.gitignore`: without a `/` it matches a name at any depth, and `!` turns it round.
+struct Pattern {
+    glob: GlobMatcher,
+    wanted: bool,
+    /// Models write a glob from the folder they search, from the workspace, or from `/`.
+    bases: [PathBuf; 3],
+}
+
+impl Pattern {
+    fn new(text: &str, start: &Target) -> Tried<Self> {
+        let (wanted, text) = text.strip_prefix('!').map_or((true, text), |rest| (false, rest));
+        let anchored =
+            if text.contains('/') { text.trim_start_matches("./").into() } else { format!("**/{text}") };
+        let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
+        let glob = glob.map_err(|error| Stop::Failed(format!("Bad glob `{text}`: {}.", error.kind())))?;
+        let bases = [start.absolute(), start.root().to_owned(), PathBuf::new()];
+        Ok(Self { glob: glob.compile_matcher(), wanted, bases })
+    }
+
+    fn matches(&self, path: &Path) -> bool {
+        let mut forms = self.bases.iter().filter_map(|base| path.strip_prefix(base).ok());
+        forms.any(|form| self.glob.is_match(form)) == self.wanted
+    }
+}
