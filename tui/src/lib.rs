@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod editor;
 pub mod markdown;
+pub mod room;
 pub mod terminal;
 pub mod text;
 pub mod theme;

@@ -1,0 +1,47 @@
+//! What the rules and the screens know of a tool call without running it.
+
+use crate::chat::Call;
+
+const LABEL_LIMIT: usize = 400;
+
+impl Call {
+    /// Such calls run side by side, and are safe to repeat after a crash.
+    pub fn only_reads(&self) -> bool {
+        matches!(self.tool.as_str(), "read_file" | "list_dir" | "glob" | "grep" | "read_skill")
+    }
+
+    /// The file or page that the call reads, which a run lists among a step's sources.
+    pub fn source(&self) -> Option<&str> {
+        match self.tool.as_str() {
+            "read_file" => self.argument("path"),
+            "read_url" => self.argument("url"),
+            _ => None,
+        }
+    }
+
+    /// A few words for a transcript: "Read reports/views.py".
+    pub fn label(&self) -> String {
+        let argument = |name| self.argument(name).unwrap_or_default();
+        let mut label = match self.tool.as_str() {
+            "read_file" => format!("Read {}", argument("path")),
+            "list_dir" => format!("List {}", argument("path")),
+            "glob" => format!("Find {}", argument("pattern")),
+            "grep" => format!("Search \"{}\"", argument("pattern")),
+            "write_file" => format!("Write {}", argument("path")),
+            "edit_file" => format!("Edit {}", argument("path")),
+            "move_file" => format!("Move {} to {}", argument("from"), argument("to")),
+            "delete_file" => format!("Delete {}", argument("path")),
+            "bash" => format!("$ {}", argument("command")),
+            "read_url" => format!("Fetch {}", argument("url")),
+            "read_skill" => format!("Read the skill {}", argument("name")),
+            "exit_plan" => "Hand over the plan".to_owned(),
+            "ask_user" => format!("Ask: {}", argument("question")),
+            other => other.to_owned(),
+        };
+        if label.len() > LABEL_LIMIT {
+            label.truncate(label.floor_char_boundary(LABEL_LIMIT));
+            label.push('…');
+        }
+        label
+    }
+}

@@ -1,0 +1,200 @@
+//! The one command tree. `ssh HOST COMMAND`, the local program, slash commands and keys all make these,
+//! and help, completion and the reference come from here.
+
+mod people;
+mod plan;
+mod run;
+mod session;
+mod words;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use self::people::{AuditCommand, UserCommand};
+pub use self::plan::{ExportFormat, PlanCommand};
+pub use self::run::{FileCommand, RunCommand, WorkspaceCommand};
+pub use self::session::SessionCommand;
+pub use self::words::{Text, parse_words, split};
+use crate::session::Action;
+use crate::{QuestionId, Role, SessionName, UserName};
+
+/// One coding agent for a whole team. With no command and a terminal, opens the lobby.
+#[derive(Clone, Debug, PartialEq, Parser)]
+#[command(name = "countersign", no_binary_name = true, disable_version_flag = true)]
+pub struct Invocation {
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Clone, Debug, PartialEq, Subcommand)]
+pub enum Command {
+    /// Open a session on your terminal
+    Attach { session: SessionName },
+    /// Open a session's review on your terminal
+    Review { session: SessionName },
+    /// Open the admin console on your terminal
+    Console,
+    /// Show your name and role
+    Whoami,
+    /// List the reviews and questions that wait for you
+    Inbox,
+    /// Create, inspect and steer sessions
+    #[command(subcommand)]
+    Session(SessionCommand),
+    /// Prompt the agent
+    Ask {
+        session: SessionName,
+        #[command(flatten)]
+        text: Text,
+        /// Make the session first
+        #[arg(long)]
+        new: bool,
+        /// Print the reply, the plan, or the question that waits
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Chat with the people in a session; the agent never sees it
+    Say {
+        session: SessionName,
+        #[command(flatten)]
+        text: Text,
+    },
+    /// Run a shell command through the agent's gate, for everyone to see
+    Shell {
+        session: SessionName,
+        #[command(flatten)]
+        text: Text,
+    },
+    /// Submit, read and decide plans
+    #[command(subcommand)]
+    Plan(PlanCommand),
+    /// Answer a question; the first answer wins
+    #[command(mut_arg("words", |text| text.required(false)))]
+    Answer {
+        session: SessionName,
+        id: QuestionId,
+        action: Action,
+        #[command(flatten)]
+        text: Text,
+    },
+    /// Start, watch, stop and roll back a run
+    #[command(subcommand)]
+    Run(RunCommand),
+    /// List the files that a session has changed
+    Changes {
+        session: SessionName,
+        /// Show the diff of each
+        #[arg(long)]
+        diff: bool,
+    },
+    /// Mark changed files as reviewed; a commit needs that of the high-risk ones
+    Reviewed {
+        session: SessionName,
+        #[arg(required = true)]
+        paths: Vec<String>,
+    },
+    /// Roll back the last build turn, run or rollback
+    Undo {
+        session: SessionName,
+        #[command(flatten)]
+        options: RollbackOptions,
+    },
+    /// Commit the agent's changes, and nobody else's
+    Commit {
+        session: SessionName,
+        /// The message, in place of one made from the plan
+        #[arg(short, long, value_name = "TEXT", value_parser = words::text)]
+        message: Option<String>,
+    },
+    /// Read a workspace's files
+    #[command(subcommand)]
+    File(FileCommand),
+    /// List and update workspaces
+    #[command(subcommand)]
+    Workspace(WorkspaceCommand),
+    /// Manage people and their keys
+    #[command(subcommand)]
+    User(UserCommand),
+    /// List who is connected
+    Who,
+    /// Close a person's connections
+    Kick { user: UserName },
+    /// Read and check the audit trail
+    #[command(subcommand)]
+    Audit(AuditCommand),
+    /// Show how the server is doing
+    Status,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
+pub struct RollbackOptions {
+    /// Do it; without this, only list what would happen
+    #[arg(long)]
+    pub yes: bool,
+    /// Also delete the files that were created
+    #[arg(long)]
+    pub delete_created: bool,
+}
+
+impl Invocation {
+    /// Reads a command line. Help comes back as an error that [`clap::Error::use_stderr`] denies.
+    pub fn read(words: impl IntoIterator<Item = String>) -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&parse_words(Self::command(), words)?)
+    }
+}
+
+impl Command {
+    /// The least role that may give it: the one role check. A rule may ask for more in a given state.
+    pub fn role(&self) -> Role {
+        match self {
+            Self::Attach { .. } | Self::Review { .. } | Self::Whoami | Self::Inbox => Role::Viewer,
+            Self::Changes { .. } | Self::Who | Self::Status => Role::Viewer,
+            Self::Say { .. } | Self::Reviewed { .. } | Self::File(_) => Role::Reviewer,
+            Self::Ask { .. } | Self::Shell { .. } | Self::Undo { .. } | Self::Commit { .. } => Role::Member,
+            Self::Console | Self::User(_) | Self::Kick { .. } | Self::Audit(_) => Role::Admin,
+            Self::Answer { action, .. } => action.role(),
+            Self::Session(command) => command.role(),
+            Self::Plan(command) => command.role(),
+            Self::Run(command) => command.role(),
+            Self::Workspace(command) => command.role(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Invocation {
+        Invocation::read(split(line).unwrap()).unwrap()
+    }
+
+    fn said(line: &str) -> String {
+        match read(line).command {
+            Some(Command::Say { text, .. } | Command::Answer { text, .. }) => text.to_string(),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn the_tree_is_well_formed() {
+        Invocation::command().debug_assert();
+    }
+
+    #[test]
+    fn options_may_follow_the_text() {
+        assert!(read("say demo two words --json").json);
+        assert_eq!(said("say demo two words --json"), "two words");
+    }
+
+    #[test]
+    fn text_is_taken_as_typed() {
+        assert_eq!(said("say demo '- a list item'"), "- a list item");
+        assert_eq!(said("say demo '--json is a flag'"), "--json is a flag");
+        assert_eq!(said("say demo see #12 in $HOME/*"), "see #12 in $HOME/*");
+        assert_eq!(said("say demo -1"), "-1");
+        assert_eq!(said("answer demo 1 allow"), "");
+    }
+}

@@ -1,0 +1,66 @@
+//! The settings that the rules read.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use crate::permission::PermissionMode;
+use crate::word::display_as_word;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Policy {
+    pub review: ReviewRules,
+    pub permissions: PermissionMode,
+    pub parallel_steps: NonZeroUsize,
+    pub has_model: bool,
+}
+
+/// The `[review]` table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReviewRules {
+    pub approvals: NonZeroU32,
+    pub author_may_approve: bool,
+    pub required: bool,
+    pub autonomy: Autonomy,
+    /// A review that is still open after this long counts as skipped.
+    pub expire_minutes: Option<NonZeroU32>,
+}
+
+impl Default for ReviewRules {
+    fn default() -> Self {
+        Self {
+            approvals: NonZeroU32::MIN,
+            author_may_approve: true,
+            required: false,
+            autonomy: Autonomy::Full,
+            expire_minutes: None,
+        }
+    }
+}
+
+impl ReviewRules {
+    /// No one person can change the workspace alone.
+    pub fn two_person(self) -> bool {
+        self.approvals.get() > 1 || !self.author_may_approve
+    }
+
+    /// The workspace changes only in a run.
+    pub fn runs_only(self) -> bool {
+        self.required || self.two_person()
+    }
+}
+
+/// Ordered by caution: when approvers differ, the greater wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Autonomy {
+    /// Runs through
+    #[default]
+    Full,
+    /// Pauses before each phase
+    Medium,
+}
+
+display_as_word!(Autonomy, PermissionMode);

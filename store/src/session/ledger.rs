@@ -1,0 +1,185 @@
+//! What a session has done to its files: by which run or turn, and whether it still stands.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::change::{ChangeKind, FileChange, SnapshotId};
+use crate::event::LedgerEvent;
+use crate::risk::{self, Risk};
+use crate::word::display_as_word;
+use crate::{RevisionNumber, Seq};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    /// The latest snapshot, for as long as the session keeps writing. No write starts without one.
+    pub baseline: Option<SnapshotId>,
+    /// Whose changes the next snapshot will show.
+    pub writer: Option<Origin>,
+    batches: Vec<Batch>,
+    /// When each path was last committed, and last marked as reviewed.
+    committed: Arc<BTreeMap<String, Seq>>,
+    reviewed: Arc<BTreeMap<String, Seq>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Batch {
+    seq: Seq,
+    origin: Origin,
+    changes: Arc<[FileChange]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Run(RevisionNumber),
+    /// A build turn or a person's command, by where it began.
+    Turn(Seq),
+    Rollback(Seq),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LedgerRow {
+    pub path: String,
+    pub kind: ChangeKind,
+    pub status: RowStatus,
+    pub owner: Owner,
+    pub risk: Risk,
+    pub reviewed: bool,
+    /// The session's changes to it, in order. A person edited it between any two.
+    #[serde(skip)]
+    pub changes: Vec<FileChange>,
+    #[serde(skip)]
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RowStatus {
+    Applied,
+    Reverted,
+    Committed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Owner {
+    Agent,
+    Person,
+    PreExisting,
+}
+
+display_as_word!(RowStatus, Owner, ChangeKind, crate::change::Verdict);
+
+impl Ledger {
+    /// One row for each path that the session has changed.
+    pub fn rows(&self) -> Vec<LedgerRow> {
+        let mut histories: BTreeMap<&str, Vec<(&Batch, &FileChange)>> = BTreeMap::new();
+        for batch in &self.batches {
+            batch
+                .changes
+                .iter()
+                .for_each(|change| histories.entry(&change.path).or_default().push((batch, change)));
+        }
+        histories.into_iter().filter_map(|(path, history)| self.row(path, &history)).collect()
+    }
+
+    /// What undoes `origin`'s work after `seq`. Where a person edited a file in between, only the part
+    /// since their edit.
+    pub fn since(&self, origin: Origin, seq: Seq) -> Vec<FileChange> {
+        let mut histories: BTreeMap<&str, Vec<&FileChange>> = BTreeMap::new();
+        for batch in self.batches.iter().filter(|batch| batch.origin == origin && batch.seq > seq) {
+            batch.changes.iter().for_each(|change| histories.entry(&change.path).or_default().push(change));
+        }
+        histories.into_values().filter_map(|history| joined(history).pop()).collect()
+    }
+
+    /// Who last changed a file.
+    pub fn last_origin(&self) -> Option<Origin> {
+        self.batches.last().map(|batch| batch.origin)
+    }
+
+    /// Every version of a file that a rollback or a diff may need.
+    pub fn changes(&self) -> impl Iterator<Item = &FileChange> {
+        self.batches.iter().flat_map(|batch| batch.changes.iter())
+    }
+
+    fn row(&self, path: &str, history: &[(&Batch, &FileChange)]) -> Option<LedgerRow> {
+        let committed = self.committed.get(path).copied().unwrap_or_default();
+        let (done, open) = history.split_at(history.partition_point(|(batch, _)| batch.seq < committed));
+        let history = if open.is_empty() { done } else { open };
+        let ((_, first), (latest, _)) = history.first().zip(history.last())?;
+        let changes = joined(history.iter().map(|(_, change)| *change));
+        let status = match (open.is_empty(), changes.is_empty()) {
+            (true, _) => RowStatus::Committed,
+            (false, true) => RowStatus::Reverted,
+            (false, false) => RowStatus::Applied,
+        };
+        let after = changes.last().unwrap_or(first).after.clone();
+        let kind = FileChange { after, ..(*first).clone() }.kind();
+        Some(LedgerRow {
+            path: path.to_owned(),
+            kind,
+            status,
+            owner: Owner::Agent,
+            risk: risk::of(path, kind == ChangeKind::Deleted),
+            reviewed: self.reviewed.get(path).is_some_and(|reviewed| *reviewed > latest.seq),
+            origins: standing(history),
+            changes,
+        })
+    }
+
+    pub(super) fn apply(&mut self, seq: Seq, event: &LedgerEvent) {
+        let stamp = |paths: &[String]| paths.iter().map(|path| (path.clone(), seq)).collect::<Vec<_>>();
+        match event {
+            LedgerEvent::Snapshotted { snapshot, origin, changes } => {
+                self.record(seq, self.writer.unwrap_or(*origin), changes);
+                (self.baseline, self.writer) = (Some(snapshot.clone()), Some(*origin));
+            }
+            LedgerEvent::Settled => (self.baseline, self.writer) = (None, None),
+            LedgerEvent::RolledBack { restored, .. } => self.record(seq, Origin::Rollback(seq), restored),
+            LedgerEvent::MarkedReviewed { paths } => Arc::make_mut(&mut self.reviewed).extend(stamp(paths)),
+            LedgerEvent::Committed { paths, .. } => Arc::make_mut(&mut self.committed).extend(stamp(paths)),
+        }
+    }
+
+    fn record(&mut self, seq: Seq, origin: Origin, changes: &Arc<[FileChange]>) {
+        if !changes.is_empty() {
+            self.batches.push(Batch { seq, origin, changes: changes.clone() });
+        }
+    }
+}
+
+/// Joins one file's changes wherever each begins where the last ended, and drops those that come to nothing.
+fn joined<'a>(history: impl IntoIterator<Item = &'a FileChange>) -> Vec<FileChange> {
+    let mut stretches: Vec<FileChange> = Vec::new();
+    for change in history {
+        match stretches.last_mut() {
+            Some(last) if last.after == change.before => last.after.clone_from(&change.after),
+            _ => stretches.push(change.clone()),
+        }
+    }
+    stretches.retain(|stretch| stretch.before != stretch.after);
+    stretches
+}
+
+/// The runs and turns whose work is still in one file. Each version is traced to the first change that
+/// made it, which passes over whatever was rolled back in between.
+fn standing(history: &[(&Batch, &FileChange)]) -> Vec<Origin> {
+    let Some((_, last)) = history.last() else { return Vec::new() };
+    let (mut version, mut origins) = (&last.after, Vec::new());
+    let mut earlier = history;
+    while let Some(index) =
+        earlier.iter().position(|(_, change)| change.after == *version).or(earlier.len().checked_sub(1))
+    {
+        let (batch, change) = earlier[index];
+        (version, earlier) = (&change.before, &earlier[..index]);
+        super::add_new(&mut origins, [batch.origin]);
+        if history.first().is_some_and(|(_, first)| first.before == *version) {
+            break;
+        }
+    }
+    origins.reverse();
+    origins
+}

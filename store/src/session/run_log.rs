@@ -1,0 +1,223 @@
+//! How the events of a run change it, and the threads of its steps.
+
+use std::sync::Arc;
+
+use super::step::OUTPUT_KEPT;
+use super::{
+    Check, CheckState, Progress, Run, RunCommand, Session, Stage, Step, Thread, ThreadId, add_new, briefing,
+};
+use crate::change::SnapshotId;
+use crate::chat::{Ending, Output};
+use crate::event::RunEvent;
+use crate::text::start_and_end;
+use crate::{StepNumber, UserName};
+
+impl Session {
+    /// The latest run. Only this one can be unfinished, and then the latest plan is its plan.
+    pub fn run(&self) -> Option<&Run> {
+        self.runs.last().map(Arc::as_ref)
+    }
+
+    /// The run that has begun and not ended.
+    pub fn active_run(&self) -> Option<&Run> {
+        self.run().filter(|run| !run.finished() && run.stage != Stage::Held)
+    }
+
+    pub fn held_run(&self) -> Option<&Run> {
+        self.run().filter(|run| run.stage == Stage::Held)
+    }
+
+    pub(super) fn run_mut(&mut self) -> Option<&mut Run> {
+        self.runs.last_mut().map(Arc::make_mut)
+    }
+
+    pub(super) fn step_mut(&mut self, number: StepNumber) -> Option<&mut Step> {
+        self.run_mut()?.step_mut(number)
+    }
+
+    pub(super) fn apply_run(&mut self, by: Option<&UserName>, event: &RunEvent) {
+        self.tell_threads(by, event);
+        let seq = self.seq;
+        if let (RunEvent::RunCreated { terms, parallel_steps, .. }, Some((revision, plan))) =
+            (event, self.review.current())
+        {
+            self.runs.push(Arc::new(Run::new(revision, plan, *terms, *parallel_steps)));
+        }
+        if let Some(run) = self.run_mut() {
+            run.apply(seq, event);
+        }
+    }
+
+    /// Reads the run as it was before the event.
+    fn tell_threads(&mut self, by: Option<&UserName>, event: &RunEvent) {
+        let seq = self.seq;
+        match event {
+            RunEvent::RunNoted { from, text } => {
+                for thread in self.threads.iter_mut().filter(|thread| matches!(thread.id, ThreadId::Step(_)))
+                {
+                    let text = briefing::prompt(Some(from), text);
+                    if thread.awake { thread.wake(seq, text) } else { thread.tell(text) }
+                }
+            }
+            RunEvent::StepBegan { step, .. } => self.brief_step(*step),
+            RunEvent::StepInterrupted { step, .. } => {
+                self.threads
+                    .iter_mut()
+                    .filter(|thread| thread.id == ThreadId::Step(*step))
+                    .for_each(Thread::cut);
+            }
+            RunEvent::StepEnded { step, failure: None, .. }
+            | RunEvent::StepSkipped { step, .. }
+            | RunEvent::StepAdded { replaces: Some(step), .. } => self.drop_thread(ThreadId::Step(*step)),
+            RunEvent::AuditRequested { diff } => {
+                if let Some(text) = self.review.plan.as_ref().map(|plan| briefing::audit(plan, diff)) {
+                    self.thread_mut(ThreadId::Audit).wake(seq, text);
+                }
+            }
+            RunEvent::RunClosing { .. } => {
+                self.threads.retain(|thread| !matches!(thread.id, ThreadId::Step(_)))
+            }
+            RunEvent::RevisionAsked { text } => {
+                let authors = self.review.latest().map(|revision| revision.authors.clone());
+                add_new(&mut self.review.askers, authors.unwrap_or_default());
+                add_new(&mut self.review.steerers, by.cloned());
+                self.address_agent(briefing::revise(by, text));
+            }
+            RunEvent::RunEnded { report, .. } => {
+                if let Some(text) = self.run().map(|run| briefing::run_ended(run, report)) {
+                    self.thread_mut(ThreadId::Main).tell(text);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A step's turn goes on from the conversation that planned it, which keeps the prompt cache warm.
+    fn brief_step(&mut self, number: StepNumber) {
+        let (id, seq) = (ThreadId::Step(number), self.seq);
+        let Some((run, plan)) = self.run().zip(self.review.plan.as_ref()) else { return };
+        let Some(step) = run.step(number).filter(|step| step.needs_model()) else { return };
+        if self.thread(id).is_some() {
+            let text = briefing::retry(step);
+            return self.thread_mut(id).wake(seq, text);
+        }
+        let text = briefing::step(run, plan, step);
+        let origin = self.thread(ThreadId::Main).filter(|main| !run.terms.fresh && main.calls.is_empty());
+        self.threads.extend(origin.map(|main| main.fork(id)));
+        self.thread_mut(id).wake(seq, text);
+    }
+}
+
+impl Run {
+    fn apply(&mut self, seq: crate::Seq, event: &RunEvent) {
+        match event {
+            RunEvent::RunStarted { .. } => self.stage = Stage::Going,
+            RunEvent::RunNoted { from, text } => self.notes.push((from.clone(), text.clone())),
+            RunEvent::PhaseCleared { phase } => self.cleared_phases.push(*phase),
+            RunEvent::StepBegan { step, snapshot, .. } => self.begin(*step, seq, snapshot),
+            RunEvent::StepEnded { step, files, failure, .. } => {
+                if let Some(step) = self.step_mut(*step) {
+                    step.progress = if failure.is_some() { Progress::Failed } else { Progress::Complete };
+                    (step.verdicts, step.failure) = (files.clone(), failure.clone());
+                }
+            }
+            RunEvent::StepInterrupted { step, .. } => self.set_progress(*step, Progress::Interrupted),
+            RunEvent::StepRetried { step } => self.set_progress(*step, Progress::Queued),
+            RunEvent::StepSkipped { step, .. } => self.set_progress(*step, Progress::Skipped),
+            RunEvent::StepAdded { step, replaces } => self.add(step, *replaces),
+            RunEvent::ChecksProposed { commands } => {
+                self.lacks_checks = false;
+                self.checks.extend(commands.iter().map(|command| Check::new(command, None, false)));
+            }
+            RunEvent::CheckBegan { check } => self.set_check(*check, CheckState::Running),
+            RunEvent::CheckRetried { check } => self.set_check(*check, CheckState::Queued),
+            RunEvent::CheckSkipped { check } => self.set_check(*check, CheckState::Skipped),
+            RunEvent::CommandEnded { of, command, output } => self.command_ended(*of, command, output),
+            RunEvent::ValidationRequested => {
+                self.checks
+                    .iter_mut()
+                    .filter(|check| check.signed)
+                    .for_each(|check| check.state = CheckState::Queued);
+            }
+            RunEvent::RunStopping => self.stage = Stage::Stopping,
+            RunEvent::RunClosing { outcome, rollback_since } => {
+                self.stage = Stage::Closing { outcome: *outcome, rollback_since: *rollback_since };
+                self.cancel_the_rest();
+            }
+            RunEvent::RunEnded { report, .. } => {
+                (self.stage, self.report) = (Stage::Ended(report.outcome), Some(report.clone()));
+            }
+            RunEvent::RunCreated { .. }
+            | RunEvent::AuditRequested { .. }
+            | RunEvent::RevisionAsked { .. } => {}
+        }
+    }
+
+    fn step_mut(&mut self, number: StepNumber) -> Option<&mut Step> {
+        self.steps.iter_mut().find(|step| step.number == number)
+    }
+
+    fn begin(&mut self, number: StepNumber, seq: crate::Seq, snapshot: &SnapshotId) {
+        if let Some(step) = self.step_mut(number) {
+            step.begin(seq, snapshot);
+        }
+    }
+
+    fn set_progress(&mut self, number: StepNumber, progress: Progress) {
+        if let Some(step) = self.step_mut(number) {
+            step.progress = progress;
+        }
+    }
+
+    fn set_check(&mut self, index: usize, state: CheckState) {
+        if let Some(check) = self.checks.get_mut(index) {
+            check.state = state;
+            check.signed |= state == CheckState::Running;
+        }
+    }
+
+    fn add(&mut self, revised: &Step, replaces: Option<StepNumber>) {
+        if let Some(failed) = replaces {
+            self.set_progress(failed, Progress::Replaced);
+            let dependents = self.steps.iter_mut().filter(|step| step.needs.contains(&failed));
+            dependents.for_each(|step| step.needs.push(revised.number));
+        }
+        let after = self.steps.iter().position(|step| Some(step.number) == replaces);
+        self.steps.insert(after.map_or(self.steps.len(), |index| index + 1), revised.clone());
+    }
+
+    fn command_ended(&mut self, of: RunCommand, command: &str, output: &Output) {
+        match of {
+            RunCommand::Step(number, index) => {
+                if let Some(step) = self.step_mut(number) {
+                    step.commanded(index, command, output);
+                }
+            }
+            RunCommand::Check(index) => {
+                if let Some(check) = self.checks.get_mut(index) {
+                    (check.state, check.failure) = match output.ending {
+                        Ending::Done => (CheckState::Passed, String::new()),
+                        _ => (CheckState::Failed, start_and_end(&output.text, OUTPUT_KEPT).into_owned()),
+                    };
+                }
+            }
+        }
+    }
+
+    fn cancel_the_rest(&mut self) {
+        for step in self
+            .steps
+            .iter_mut()
+            .filter(|step| !step.progress.resolved() && step.progress != Progress::Failed)
+        {
+            step.progress = Progress::Canceled;
+        }
+        for check in self
+            .checks
+            .iter_mut()
+            .filter(|check| matches!(check.state, CheckState::Queued | CheckState::Running))
+        {
+            check.state = CheckState::Skipped;
+        }
+    }
+}

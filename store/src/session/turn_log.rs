@@ -1,0 +1,135 @@
+//! How the events of turns change a session's threads.
+
+use std::sync::Arc;
+
+use super::{Session, Thread, ThreadId, add_new, briefing};
+use crate::UserName;
+use crate::chat::{CallId, Ending, Message, Output};
+use crate::event::{Cause, TurnEvent};
+
+const TOPIC_LENGTH: usize = 80;
+
+impl Session {
+    pub fn thread(&self, id: ThreadId) -> Option<&Thread> {
+        self.threads.iter().find(|thread| thread.id == id)
+    }
+
+    pub(super) fn thread_mut(&mut self, id: ThreadId) -> &mut Thread {
+        let index = self.threads.iter().position(|thread| thread.id == id).unwrap_or_else(|| {
+            self.threads.push(Thread { id, ..Thread::default() });
+            self.threads.len() - 1
+        });
+        &mut self.threads[index]
+    }
+
+    pub(super) fn drop_thread(&mut self, id: ThreadId) {
+        self.threads.retain(|thread| thread.id != id);
+    }
+
+    pub(super) fn apply_turn(&mut self, by: Option<&UserName>, event: &TurnEvent) {
+        match event {
+            TurnEvent::Prompted { text } => {
+                if self.topic.is_empty() {
+                    self.topic =
+                        text.trim().lines().next().unwrap_or_default().chars().take(TOPIC_LENGTH).collect();
+                }
+                add_new(&mut self.review.askers, by.cloned());
+                self.address_agent(briefing::prompt(by, text));
+            }
+            TurnEvent::Discussed { text } => {
+                let already_working =
+                    self.thread(ThreadId::Main).is_some_and(|main| main.awake && !main.discussing);
+                self.address_agent(briefing::discussion(by, text));
+                self.thread_mut(ThreadId::Main).discussing = !already_working;
+            }
+            TurnEvent::Commanded { call } => {
+                let seq = self.seq;
+                let shell = self.thread_mut(ThreadId::Shell);
+                shell.turn = seq;
+                shell.open(call);
+            }
+            TurnEvent::Briefed { thread, text } => {
+                let thread = self.thread_mut(*thread);
+                thread.messages.insert(0, Arc::new(Message::User(text.clone())));
+                thread.briefed = true;
+            }
+            TurnEvent::Replied { thread: id, heard, reply } => {
+                self.tokens = self.tokens.saturating_add(reply.usage.total());
+                let thread = self.thread_mut(*id);
+                thread.replied(*heard, reply);
+                if !thread.awake {
+                    let failure = thread.stumble.as_ref().map(|stumble| briefing::stumbled(&stumble.label));
+                    self.turn_over(*id, reply.text(), failure);
+                }
+            }
+            TurnEvent::CallEnded { thread, call, output, .. } => self.call_ended(*thread, call, output),
+            TurnEvent::TurnEnded { thread, cause } => match cause {
+                Cause::PlanHandedOver => self.thread_mut(*thread).rest(),
+                Cause::Stopped | Cause::Restart => self.thread_mut(*thread).cut(),
+                Cause::Failed(reason) => {
+                    self.thread_mut(*thread).cut();
+                    self.turn_over(*thread, String::new(), Some(reason.clone()));
+                }
+            },
+        }
+    }
+
+    /// Starts or joins a turn of the main thread, first catching the agent up on the mode and the plan.
+    pub(super) fn address_agent(&mut self, text: String) {
+        self.tell_mode();
+        let told = self.thread(ThreadId::Main).and_then(|main| main.told_revision);
+        if let Some((revision, plan)) =
+            self.review.current().filter(|(revision, _)| Some(revision.number) != told)
+        {
+            let (number, note) = (revision.number, briefing::plan(revision, plan));
+            let main = self.thread_mut(ThreadId::Main);
+            main.told_revision = Some(number);
+            main.tell(note);
+        }
+        let seq = self.seq;
+        let main = self.thread_mut(ThreadId::Main);
+        main.discussing = false;
+        main.wake(seq, text);
+    }
+
+    /// The mode is a message, so that the system prompt and the tools never change under a conversation.
+    pub(super) fn tell_mode(&mut self) {
+        let mode = self.mode;
+        let main = self.thread_mut(ThreadId::Main);
+        if main.told_mode.replace(mode) != Some(mode) {
+            main.tell(briefing::mode(mode).to_owned());
+        }
+    }
+
+    fn call_ended(&mut self, id: ThreadId, call: &CallId, output: &Output) {
+        let Some(call) = self.thread_mut(id).take_call(call) else { return };
+        match id {
+            ThreadId::Shell => self.thread_mut(ThreadId::Main).tell(briefing::own_command(&call, output)),
+            ThreadId::Main | ThreadId::Step(_) | ThreadId::Audit => {
+                self.thread_mut(id).answered(&call, output)
+            }
+        }
+        if let (ThreadId::Step(number), Some(source), Ending::Done) = (id, call.source(), output.ending)
+            && let Some(step) = self.step_mut(number)
+        {
+            add_new(&mut step.sources, [source.to_owned()]);
+        }
+    }
+
+    fn turn_over(&mut self, id: ThreadId, result: String, failure: Option<String>) {
+        match id {
+            ThreadId::Step(number) => {
+                if let Some(step) = self.step_mut(number) {
+                    step.acted(result, failure);
+                }
+            }
+            ThreadId::Audit => {
+                self.drop_thread(id);
+                if !result.is_empty() {
+                    self.thread_mut(ThreadId::Main).tell(briefing::audit_result(&result));
+                }
+            }
+            ThreadId::Main | ThreadId::Shell => {}
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! What a session needs done next, read from its state alone.
+//!
+//! The server runs exactly what is listed here, and cancels what no longer is. Nothing else remembers
+//! that work is under way, so a restarted server carries on from the same list.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Mode, Origin, Outcome, Progress, Run, RunCommand, RunStatus, Session, Stage, Step, Thread, ThreadId,
+};
+use crate::chat::CallId;
+use crate::permission::Access;
+use crate::word::display_as_word;
+use crate::{RevisionNumber, Seq};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Work {
+    /// Describe the workspace to a new conversation.
+    Brief(ThreadId),
+    /// Ask the model for its next reply.
+    Think(ThreadId),
+    Call(ThreadId, CallId),
+    Command(RunCommand),
+    /// Record the files: before writing, to judge steps and start the next, and after writing.
+    Snapshot,
+    /// Look for the project's own tests, as the plan names none.
+    FindChecks,
+    Rollback {
+        run: RevisionNumber,
+        since: Seq,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Working,
+    /// For a review or a question, with nothing else under way.
+    Waiting,
+    Idle,
+}
+
+display_as_word!(State);
+
+impl Session {
+    pub fn work(&self) -> Vec<Work> {
+        let mut work: Vec<Work> = self.threads.iter().flat_map(|thread| self.work_of(thread)).collect();
+        let watched = self.ledger.baseline.is_some();
+        if let Some(run) = self.run() {
+            work.extend(run.commands().filter(|_| watched).map(Work::Command));
+            if self.may_start(run) && run.lacks_checks && run.steps_resolved(None) {
+                work.push(Work::FindChecks);
+            }
+            if let (Stage::Closing { rollback_since: Some(since), .. }, false) = (run.stage, watched) {
+                work.push(Work::Rollback { run: run.revision, since });
+            }
+        }
+        if self.writing() != watched || self.unjudged().next().is_some() || !self.next_wave().is_empty() {
+            work.push(Work::Snapshot);
+        }
+        work
+    }
+
+    fn work_of(&self, thread: &Thread) -> Vec<Work> {
+        // The agent hears how a run ended before it says anything more.
+        if self.run().is_some_and(|run| matches!(run.stage, Stage::Closing { .. })) && thread.thinking() {
+            return Vec::new();
+        }
+        if thread.thinking() {
+            return vec![if thread.briefed { Work::Think(thread.id) } else { Work::Brief(thread.id) }];
+        }
+        let unwatched = self.access(thread.id) == Access::Write && self.ledger.baseline.is_none();
+        let calls = thread.runnable().filter(|open| !unwatched || open.call.only_reads());
+        calls.map(|open| Work::Call(thread.id, open.call.id.clone())).collect()
+    }
+
+    pub fn state(&self) -> State {
+        if !self.work().is_empty() {
+            State::Working
+        } else if self.review.pending().is_some()
+            || !self.questions.open.is_empty()
+            || self.held_run().is_some()
+        {
+            State::Waiting
+        } else {
+            State::Idle
+        }
+    }
+
+    /// While a run is under way only its steps write; otherwise the mode decides.
+    pub fn access(&self, id: ThreadId) -> Access {
+        let building = self.mode == Mode::Build && self.active_run().is_none();
+        let writes = match id {
+            ThreadId::Step(_) => true,
+            ThreadId::Main => building && !self.thread(id).is_some_and(|main| main.discussing),
+            ThreadId::Shell => building,
+            ThreadId::Audit => false,
+        };
+        if writes { Access::Write } else { Access::Read }
+    }
+
+    /// The session must be the folder's one writer, and stays so while it waits for a person.
+    pub fn needs_folder(&self) -> bool {
+        self.active_run().is_some()
+            || self.ledger.baseline.is_some()
+            || self.writing()
+            || self.threads.iter().any(|thread| thread.busy() && self.access(thread.id) == Access::Write)
+    }
+
+    /// Whether `work` must wait for the folder.
+    pub fn touches_folder(&self, work: &Work) -> bool {
+        match work {
+            Work::Brief(thread) | Work::Think(thread) | Work::Call(thread, _) => {
+                self.access(*thread) == Access::Write
+            }
+            Work::Command(_) | Work::Snapshot | Work::FindChecks | Work::Rollback { .. } => true,
+        }
+    }
+
+    /// Steps whose work is over, and whose files the next snapshot will judge.
+    pub fn unjudged(&self) -> impl Iterator<Item = &Step> {
+        self.active_run()
+            .into_iter()
+            .flat_map(|run| &run.steps)
+            .filter(|step| step.progress == Progress::Judging)
+    }
+
+    pub fn run_status(&self, run: &Run) -> RunStatus {
+        match run.stage {
+            Stage::Held => RunStatus::Held,
+            Stage::Going | Stage::Stopping
+                if !self.writing()
+                    && self.questions.open.iter().any(|question| question.belongs_to_run()) =>
+            {
+                RunStatus::Waiting
+            }
+            Stage::Going | Stage::Stopping | Stage::Closing { .. } => RunStatus::Running,
+            Stage::Ended(Outcome::Completed) => RunStatus::Completed,
+            Stage::Ended(Outcome::Failed) => RunStatus::Failed,
+            Stage::Ended(Outcome::Stopped) => RunStatus::Stopped,
+        }
+    }
+
+    pub(crate) fn may_start(&self, run: &Run) -> bool {
+        run.stage == Stage::Going && !self.questions.open.iter().any(|question| question.halts_run())
+    }
+
+    pub(crate) fn next_wave(&self) -> Vec<&Step> {
+        self.run().filter(|run| self.may_start(run)).map(Run::wave).unwrap_or_default()
+    }
+
+    /// Files may be changing, or are about to, by this session's doing.
+    pub(crate) fn writing(&self) -> bool {
+        self.threads.iter().any(|thread| thread.moving() && self.access(thread.id) == Access::Write)
+            || self.run().is_some_and(|run| run.commands().next().is_some())
+            || self.unjudged().next().is_some()
+            || !self.next_wave().is_empty()
+    }
+
+    /// Whose doing the writes from now on are.
+    pub(crate) fn origin(&self) -> Origin {
+        let turns =
+            self.threads.iter().filter(|thread| matches!(thread.id, ThreadId::Main | ThreadId::Shell));
+        match self.run().filter(|run| self.active_run().is_some() || run.commands().next().is_some()) {
+            Some(run) => Origin::Run(run.revision),
+            None => Origin::Turn(turns.map(|thread| thread.turn).max().unwrap_or_default()),
+        }
+    }
+}
