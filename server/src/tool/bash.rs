@@ -54,7 +54,7 @@ pub(super) async fn run(
             finished
         }
     };
-    Ok(report(finished, "The command succeeded and printed nothing."))
+    Ok(report(finished))
 }
 
 fn need_leave(command: &str, background: bool, confined: bool, terms: &Terms) -> Tried<()> {
@@ -96,11 +96,13 @@ fn summary(command: &str) -> String {
     }
 }
 
-pub(super) fn report(finished: Result<Finished, SandboxError>, if_silent: &str) -> Output {
-    match finished {
-        Ok(finished) if !finished.succeeded() => Output::failed(finished.report()),
-        Ok(finished) if finished.output.trim().is_empty() => Output::done(if_silent),
-        Ok(finished) => Output::done(finished.report()),
+pub(super) fn report(finished: Result<Finished, SandboxError>) -> Output {
+    match finished.map(|finished| (finished.succeeded(), finished.report())) {
+        Ok((true, text)) if text.trim().is_empty() => {
+            Output::done("The command succeeded and printed nothing.")
+        }
+        Ok((true, text)) => Output::done(text),
+        Ok((false, text)) => Output::failed(text),
         Err(error) => Output::failed(error.to_string()),
     }
 }

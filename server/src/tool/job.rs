@@ -14,11 +14,13 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::bash::report;
 use super::gate::{Stop, Tried};
-use crate::sandbox::{Finished, Job, Place, Sandbox};
+use crate::sandbox::{Job, Place, Sandbox};
 
 const RUNNING_LIMIT: usize = 16;
 const WAIT_LIMIT: Duration = Duration::from_secs(600);
 const UNREAD_LIMIT: usize = TOOL_OUTPUT_LIMIT - 4096;
+/// How much of a command's output the sandbox passes on as it comes.
+const LIVE_LIMIT: usize = 1024 * 1024;
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {
@@ -42,6 +44,7 @@ struct Background {
 struct Progress {
     unread: String,
     dropped: usize,
+    heard: usize,
     ending: Option<Output>,
 }
 
@@ -49,6 +52,11 @@ impl Progress {
     /// The newest output matters most, so the oldest makes room.
     fn add(&mut self, output: &str) {
         self.unread.push_str(output);
+        self.heard += output.len();
+        if self.heard >= LIVE_LIMIT {
+            self.unread
+                .push_str("\n[Past 1 MiB, output shows only when the job ends. Send a long log to a file.]");
+        }
         let excess = self.unread.ceil_char_boundary(self.unread.len().saturating_sub(UNREAD_LIMIT));
         self.unread.drain(..excess);
         self.dropped += excess;
@@ -75,11 +83,7 @@ impl Jobs {
         let shared = progress.clone();
         let task = tokio::spawn(async move {
             let finished = sandbox.run(&place, job, |output| shared.send_modify(|now| now.add(output))).await;
-            let ending = report(
-                finished.map(|finished| Finished { output: String::new(), ..finished }),
-                "It succeeded.",
-            );
-            shared.send_modify(|now| now.ending = Some(ending));
+            shared.send_modify(|now| now.ending = Some(report(finished)));
         });
         let id = self.started.fetch_add(1, Ordering::Relaxed) + 1;
         kept.insert(id, Background { progress, _task: AbortOnDropHandle::new(task) });
@@ -94,12 +98,14 @@ impl Jobs {
         let (mut unread, mut ending) = Default::default();
         progress.send_modify(|now| (unread, ending) = (now.take_unread(), now.ending.clone()));
         let state = match ending {
-            Some(ending) => Output { text: format!("Job {id} has ended. {}", ending.text.trim()), ..ending },
-            None if stop == Some(true) => Output::done(format!("Stopped job {id}.")),
+            Some(ending) => {
+                Output { text: format!("Job {id} has ended. In all:\n{}", ending.text), ..ending }
+            }
+            None if stop == Some(true) => Output::done(format!("Stopped job {id}.\n{unread}")),
             None => return Ok(Output::done(format!("Job {id} is running.\n{unread}"))),
         };
         self.kept().remove(&id);
-        Ok(Output { text: format!("{}\n{unread}", state.text.trim_end()), ..state })
+        Ok(state)
     }
 
     pub(super) fn end_all(&self) {

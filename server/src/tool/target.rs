@@ -1,9 +1,10 @@
 //! Where a path really leads, and the only way that file tools open it.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, iter};
 
@@ -35,16 +36,22 @@ pub(super) struct Target {
 impl Target {
     pub(super) fn find(place: &Place, path: &str, link: Link) -> Tried<Self> {
         let unreadable = |error| Stop::Failed(format!("Cannot follow the path {path}: {error}."));
+        let outside =
+            || Stop::Refused(format!("{path} leads outside the workspace; file tools stay inside it."));
+        // Models write paths as they would for a shell. Taken literally, these two would make odd folders.
+        let written = match path.split_once('/').unwrap_or((path, "")) {
+            ("~", _) => return Err(outside()),
+            ("$TMPDIR", rest) => place.scratch.join(rest),
+            _ => path.into(),
+        };
         let folder = place.folder.canonicalize().map_err(unreadable)?;
-        let real = resolve(&folder, Path::new(path), link).map_err(unreadable)?;
+        let real = resolve(&folder, &written, link).map_err(unreadable)?;
         let under = |root: PathBuf, scratch| {
-            let within = real.strip_prefix(&root).ok()?.to_owned();
+            let within = real.strip_prefix(&root).ok().filter(|_| root.is_absolute())?.to_owned();
             Some(Self { root, within, scratch, named_as_secret: looks_secret(path) })
         };
-        let target = under(folder, false).or_else(|| under(place.scratch.canonicalize().ok()?, true));
-        let target = target.ok_or_else(|| {
-            Stop::Refused(format!("{path} leads outside the workspace; file tools stay inside it."))
-        })?;
+        let in_scratch = || under(resolve(Path::new(""), &place.scratch, Link::Destination).ok()?, true);
+        let target = under(folder, false).or_else(in_scratch).ok_or_else(outside)?;
         if target.hidden(place).covers(&real) {
             return Err(Stop::Refused(format!("{path} is the server's own, and closed to the agent.")));
         }
@@ -111,6 +118,10 @@ impl Target {
     }
 
     pub(super) fn make_parent(&self) -> Tried<OwnedFd> {
+        if self.scratch {
+            let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.root);
+            made.map_err(|error| self.failure(error))?;
+        }
         self.descend(|folder, name| match rustix::fs::mkdirat(folder, name, Mode::from_raw_mode(0o777)) {
             Err(Errno::EXIST) => Ok(()),
             made => made,

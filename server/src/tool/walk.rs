@@ -37,10 +37,10 @@ impl<'a> Walk<'a> {
     {
         let hidden = self.start.hidden(self.place);
         let mut walk = WalkBuilder::new(self.start.absolute());
-        // Outside a repository, the ignore files of the folders above the workspace say nothing about it.
+        // Ignore files count without a repository too, but then those above the workspace are not about it.
         let in_repository = self.start.root().ancestors().any(|folder| folder.join(".git").exists());
         walk.hidden(false).git_global(false).require_git(in_repository);
-        walk.parents(self.start.absolute() != self.start.root());
+        walk.parents(in_repository || self.start.absolute() != self.start.root());
         walk.filter_entry(move |entry| !is_git(entry.file_name()) && !hidden.covers(entry.path()));
 
         let (sender, found) = mpsc::channel();
