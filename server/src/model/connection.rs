@@ -40,7 +40,7 @@ fn builder() -> ClientBuilder {
 
 pub(super) struct Connection {
     pub settings: Settings,
-    pub protocol: &'static Protocol,
+    protocol: &'static Protocol,
     key: Option<String>,
 }
 
@@ -81,7 +81,7 @@ impl Connection {
         }
         let client = client(&settings.base_url).map_err(|error| Failure::Unreachable(cause(error)))?;
         let mut request = client.post(format!("{}/{}", settings.base_url, (protocol.path)(settings)));
-        for (name, value) in protocol.headers {
+        for (name, value) in (protocol.headers)(settings) {
             request = request.header(*name, *value);
         }
         if let Some(key) = key {

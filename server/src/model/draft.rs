@@ -12,7 +12,7 @@ const BYTES_PER_TOKEN: u64 = 4;
 
 pub(super) struct Draft<'a> {
     on: &'a mut (dyn FnMut(Progress<'_>) + Send),
-    /// Text, thinking, and a place for each of `calls`.
+    /// Text and thinking. The calls take their places among them at the end.
     blocks: Vec<Block>,
     pub calls: Vec<OpenCall>,
     pub usage: Usage,
@@ -116,6 +116,7 @@ impl<'a> Draft<'a> {
         for call in self.calls.into_iter().rev() {
             self.blocks.insert(call.place, Block::Call(call.close()));
         }
+        self.blocks.retain(|block| !matches!(block, Block::Text(text) if text.is_empty()));
         Ok(Reply { blocks: self.blocks, usage, prefix: String::new() })
     }
 

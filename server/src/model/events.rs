@@ -25,9 +25,16 @@ impl Events {
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
             self.unfinished_line.extend_from_slice(piece);
             if matches!(piece.last(), Some(b'\n' | b'\r')) {
-                let line = String::from_utf8_lossy(&self.unfinished_line);
-                let data = line.trim_start_matches('\u{feff}').strip_prefix("data:").map(str::trim);
-                data.filter(|data| !data.is_empty()).map_or(Ok(()), &mut on_data)?;
+                match String::from_utf8_lossy(&self.unfinished_line)
+                    .trim_start_matches('\u{feff}')
+                    .trim_end()
+                    .split_once(':')
+                {
+                    Some(("data", data)) if !data.is_empty() => on_data(data.trim_start())?,
+                    // Older llama.cpp servers report errors in a field of their own.
+                    Some(("error", error)) => return Err(Failure::in_stream(&serde_json::from_str(error)?)),
+                    _ => {}
+                }
                 self.unfinished_line.clear();
             }
         }

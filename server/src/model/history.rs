@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use countersign_store::chat::{Block, Call, Message, Reply};
+use serde::ser::{Error, Serialize, Serializer};
 use serde_json::{Value, json};
 
 /// Stands in where providers demand a word from the user.
@@ -75,5 +76,14 @@ pub(super) fn arguments(call: &Call) -> Cow<'_, Value> {
     match &call.arguments {
         object @ Value::Object(_) => Cow::Borrowed(object),
         other => Cow::Owned(json!({ "invalid_json": other })),
+    }
+}
+
+/// The arguments as JSON inside a string, which is how OpenAI's protocols carry them.
+pub(super) struct ArgumentsText<'a>(pub &'a Call);
+
+impl Serialize for ArgumentsText<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&serde_json::to_string(&arguments(self.0)).map_err(S::Error::custom)?)
     }
 }

@@ -12,12 +12,16 @@ mod history;
 mod ollama;
 mod protocol;
 mod provider;
+mod responses;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use countersign_store::chat::{Message, Reply};
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use self::connection::Connection;
@@ -30,7 +34,7 @@ pub use self::provider::{KEY_VARIABLES, Provider};
 pub use self::settings::Settings;
 
 /// A tool as a model is told of it.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,

@@ -8,14 +8,17 @@ use serde::Deserialize;
 use super::draft::Draft;
 use super::failure::Failure;
 use super::history::{self, Turn};
-use super::{Effort, Provider, Request, Settings, ToolSpec, anthropic, chat, gemini};
+use super::{Effort, Provider, Request, Settings, ToolSpec, anthropic, chat, gemini, responses};
+
+/// From this version on, OpenAI's models refuse to reason with tools in chat completions.
+const RESPONSES_SINCE: (u8, u8) = (5, 4);
 
 pub(super) struct Protocol {
     /// What follows the base URL.
     pub path: fn(&Settings) -> String,
     /// The header that carries the key, and what goes before the key in it.
     pub key_header: (&'static str, &'static str),
-    pub headers: &'static [(&'static str, &'static str)],
+    pub headers: fn(&Settings) -> &'static [(&'static str, &'static str)],
     pub write: fn(&Prompt<'_>) -> serde_json::Result<Vec<u8>>,
     /// Adds the data of one event to the reply.
     pub read: fn(&str, &mut Draft<'_>) -> Result<(), Failure>,
@@ -26,6 +29,11 @@ impl Protocol {
         match settings.provider {
             Provider::Anthropic => &anthropic::PROTOCOL,
             Provider::Gemini => &gemini::PROTOCOL,
+            Provider::Openai
+                if settings.is_direct() || settings.version_of("gpt") >= Some(RESPONSES_SINCE) =>
+            {
+                &responses::PROTOCOL
+            }
             Provider::Openai | Provider::Ollama | Provider::OpenaiCompatible => &chat::PROTOCOL,
         }
     }

@@ -47,7 +47,7 @@ impl Provider {
     pub(super) fn model(self) -> Option<&'static str> {
         match self {
             Self::Anthropic => Some("claude-sonnet-5-5"),
-            Self::Openai => Some("gpt-5.5"),
+            Self::Openai => Some("gpt-6.1-sol"),
             Self::Gemini => Some("gemini-flash-latest"),
             Self::Ollama | Self::OpenaiCompatible => None,
         }

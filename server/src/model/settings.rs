@@ -59,7 +59,8 @@ impl Settings {
     /// The version in a name such as `claude-opus-4-6` or `gemini-2.5-pro`. A date is not a version.
     pub(super) fn version_of(&self, family: &str) -> Option<(u8, u8)> {
         let (_, rest) = self.name.split_once(family)?;
-        let mut numbers = rest.split(['-', '.', '@']).map(str::parse).skip_while(Result::is_err);
+        let digits = rest.trim_start_matches(|character: char| !character.is_ascii_digit());
+        let mut numbers = digits.split(['-', '.', '@']).map(str::parse);
         Some((numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
     }
 }

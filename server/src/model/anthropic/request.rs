@@ -20,7 +20,10 @@ pub(super) fn write(prompt: &Prompt<'_>) -> serde_json::Result<Vec<u8>> {
     let Prompt { settings, effort, .. } = prompt;
     let max_tokens = settings.max_output_tokens.unwrap_or(OUTPUT_TOKENS);
     let (thinking, output_config) = if settings.version_of("claude") >= Some(ADAPTIVE_SINCE) {
-        let thinking = json!({ "type": "adaptive", "display": "summarized" });
+        let mut thinking = json!({ "type": "adaptive", "display": "summarized" });
+        if super::binds_thinking(settings) {
+            thinking["block_binding"] = json!({ "prefix_mismatch_behavior": "drop_block" });
+        }
         (Some(thinking), effort.map(|effort| json!({ "effort": effort })))
     } else {
         let budget = effort.map(|effort| effort.budget().min(max_tokens / 4 * 3));

@@ -29,6 +29,7 @@ pub(super) fn read(data: &str, draft: &mut Draft<'_>) -> Result<(), Failure> {
 fn begin(start: &Content<'_>, draft: &mut Draft<'_>) {
     let owned = |piece: &Option<Piece<'_>>| piece.as_deref().unwrap_or_default().to_owned();
     match start.kind.as_deref() {
+        Some("text") => draft.begin(Block::Text(String::new())),
         Some("thinking") => draft.begin(Block::Thinking { text: String::new(), signature: None }),
         Some("redacted_thinking") => draft.begin(Block::RedactedThinking(owned(&start.data))),
         Some("tool_use") => {

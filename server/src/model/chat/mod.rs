@@ -8,11 +8,11 @@ use super::protocol::Protocol;
 pub(super) static PROTOCOL: Protocol = Protocol {
     path: |_| "chat/completions".to_owned(),
     key_header: ("authorization", "Bearer "),
-    headers: &[],
+    headers: |_| &[],
     write: request::write,
     read: stream::read,
 };
 
-/// Servers name thinking in two ways, and some refuse the other. Its signature is the name that it came under.
+/// Each server takes thinking back only under its own name for it, so that name is kept as the signature.
 const REASONING: &str = "reasoning";
 const REASONING_CONTENT: &str = "reasoning_content";

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{REASONING, REASONING_CONTENT};
-use crate::model::history::{self, Turn};
+use crate::model::history::{ArgumentsText, Turn};
 use crate::model::protocol::Prompt;
 use crate::model::{Effort, Provider, ToolSpec};
 
@@ -21,20 +21,18 @@ pub(super) fn write(prompt: &Prompt<'_>) -> serde_json::Result<Vec<u8>> {
         max_tokens: settings.max_output_tokens.filter(|_| !is_openai),
         max_completion_tokens: settings.max_output_tokens.filter(|_| is_openai),
         reasoning_effort: prompt.effort.map(|effort| effort.min(Effort::High)),
-        tools: prompt.tools.iter().map(Tool::new).collect(),
-        messages: messages(prompt)?,
+        tools: prompt.tools.iter().map(|function| Tool { function }).collect(),
+        messages: messages(prompt),
     })
 }
 
-fn messages<'a>(prompt: &'a Prompt<'_>) -> serde_json::Result<Vec<Message<'a>>> {
+fn messages<'a>(prompt: &'a Prompt<'_>) -> Vec<Message<'a>> {
     // Mistral, Devstral and their kin refuse a user's message straight after a result.
     let must_acknowledge = prompt.settings.name.to_lowercase().contains("stral");
     let mut messages = Vec::from_iter(prompt.system.map(|content| Message::System { content }));
     for turn in &prompt.turns {
         match turn {
-            Turn::Assistant { reply, signed } => {
-                messages.push(Message::Assistant(Said::new(reply, *signed)?))
-            }
+            Turn::Assistant { reply, signed } => messages.push(Message::Assistant(Said::new(reply, *signed))),
             Turn::User { results, texts } => {
                 let answers =
                     results.iter().map(|it| Message::Tool { tool_call_id: &it.call.id, content: it.text });
@@ -51,7 +49,7 @@ fn messages<'a>(prompt: &'a Prompt<'_>) -> serde_json::Result<Vec<Message<'a>>> 
             }
         }
     }
-    Ok(messages)
+    messages
 }
 
 #[derive(Serialize)]
@@ -76,12 +74,6 @@ struct Tool<'a> {
     function: &'a ToolSpec,
 }
 
-impl<'a> Tool<'a> {
-    fn new(function: &'a ToolSpec) -> Self {
-        Self { function }
-    }
-}
-
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
 enum Message<'a> {
@@ -103,7 +95,7 @@ struct Said<'a> {
 }
 
 impl<'a> Said<'a> {
-    fn new(reply: &'a Reply, signed: bool) -> serde_json::Result<Self> {
+    fn new(reply: &'a Reply, signed: bool) -> Self {
         let thinking = |field: &str| {
             let pieces = reply.blocks.iter().filter_map(|block| match block {
                 Block::Thinking { text, signature: Some(name) } if signed && name == field => {
@@ -113,12 +105,12 @@ impl<'a> Said<'a> {
             });
             pieces.collect()
         };
-        Ok(Self {
+        Self {
             content: reply.text(),
             reasoning: thinking(REASONING),
             reasoning_content: thinking(REASONING_CONTENT),
-            tool_calls: reply.calls().map(ToolCall::new).collect::<Result<_, _>>()?,
-        })
+            tool_calls: reply.calls().map(ToolCall::new).collect(),
+        }
     }
 }
 
@@ -130,14 +122,13 @@ struct ToolCall<'a> {
 }
 
 impl<'a> ToolCall<'a> {
-    fn new(call: &'a Call) -> serde_json::Result<Self> {
-        let arguments = serde_json::to_string(&history::arguments(call))?;
-        Ok(Self { id: &call.id, function: Function { name: &call.tool, arguments } })
+    fn new(call: &'a Call) -> Self {
+        Self { id: &call.id, function: Function { name: &call.tool, arguments: ArgumentsText(call) } }
     }
 }
 
 #[derive(Serialize)]
 struct Function<'a> {
     name: &'a str,
-    arguments: String,
+    arguments: ArgumentsText<'a>,
 }

@@ -10,7 +10,7 @@ pub(super) static PROTOCOL: Protocol = Protocol {
         format!("models/{}:streamGenerateContent?alt=sse", settings.name.trim_start_matches("models/"))
     },
     key_header: ("x-goog-api-key", ""),
-    headers: &[],
+    headers: |_| &[],
     write: request::write,
     read: stream::read,
 };
