@@ -1,16 +1,54 @@
 //! What a command may touch: the one seam for "run this command in that workspace".
+//!
+//! The server works out a command's [`reach`] and [`environment`], and hands both to a
+//! [`supervisor`] process, which confines the shell and outlives everything that it starts.
 
+mod bubblewrap;
+mod environment;
+mod finished;
+mod git_controls;
+mod home;
+mod launch;
+mod layers;
+mod output;
+mod reach;
+mod supervisor;
+mod toolchains;
+
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
+mod platform;
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+
+use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use countersign_store::permission::Access;
 use serde::Deserialize;
 
+use self::environment::Environment;
+pub use self::finished::{Exit, Finished};
+use self::git_controls::Baselines;
+use self::launch::Running;
+pub use self::layers::Layer;
+use self::layers::Layers;
+pub use self::supervisor::supervise_if_asked;
+
+/// The kernel's limit on one argument, less its closing zero.
+const COMMAND_LIMIT: usize = 128 * 1024 - 1;
+
 /// The `[sandbox]` table: more for commands to read, write and inherit.
+///
+/// A path may start with `~/`; a relative one starts at the workspace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub read: Vec<PathBuf>,
+    /// Only readable under [`Access::Read`].
     pub write: Vec<PathBuf>,
     pub env: Vec<String>,
 }
@@ -18,11 +56,17 @@ pub struct Settings {
 /// Where a session's commands run.
 #[derive(Clone, Debug, Default)]
 pub struct Place {
+    /// The workspace or the session's worktree, canonical.
     pub folder: PathBuf,
+    /// The session's `TMPDIR`, made on first use.
     pub scratch: PathBuf,
+    /// The workspace's own `HOME`, and so its package caches, made on first use.
     pub cache: PathBuf,
+    /// A worktree's git folder.
     pub also_read: Vec<PathBuf>,
+    /// What no setting exposes. The folders above may lie inside these.
     pub hidden: Vec<PathBuf>,
+    /// Variables that no setting passes on.
     pub secret_env: Vec<String>,
     pub settings: Settings,
 }
@@ -34,63 +78,72 @@ pub struct Job {
     pub timeout: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Code(i32),
-    Signal(i32),
-    TimedOut,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finished {
-    pub exit: Exit,
-    pub output: String,
-}
-
-impl Finished {
-    pub fn succeeded(&self) -> bool {
-        self.exit == Exit::Code(0)
-    }
-
-    pub fn report(&self) -> String {
-        self.output.clone()
-    }
-}
-
+/// Why a command has no result.
 #[derive(Debug, thiserror::Error)]
 pub enum SandboxError {
-    #[error("plan mode has no shell here: {0}")]
+    #[error("there is no read-only shell on this server, so use the file tools: {0}")]
     Unconfined(String),
+    #[error("the command is over the limit of 128 KiB; put it in a file and run that")]
+    TooLong,
+    #[error("the command has a NUL character; write it as an escape")]
+    Nul,
+    #[error("the sandbox could not run the command: {0}; `countersign doctor` checks the sandbox")]
+    Failed(#[from] io::Error),
 }
 
-/// One means of confinement, as `doctor` shows it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Layer {
-    pub name: &'static str,
-    /// What is wrong and how to fix it, if the layer does not work in full.
-    pub problem: Option<String>,
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    layers: Arc<Layers>,
+    inherited: Arc<Environment>,
+    baselines: Arc<Baselines>,
 }
-
-#[derive(Clone, Debug, Default)]
-pub struct Sandbox {}
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self {}
+        Self::with(Layers::probe(), Environment::of_server())
     }
 
+    fn with(layers: Layers, inherited: Environment) -> Self {
+        Self { layers: Arc::new(layers), inherited: Arc::new(inherited), baselines: Arc::default() }
+    }
+
+    /// The first call may block for a few milliseconds, to try bubblewrap.
     pub fn layers(&self) -> Vec<Layer> {
-        Vec::new()
+        self.layers.describe()
     }
 
+    /// Without confinement, [`Access::Read`] is refused and [`Access::Write`] has the server's rights.
     pub fn confines(&self) -> bool {
-        false
+        self.layers.landlock.is_ok()
     }
 
-    pub async fn run(&self, _: &Place, _: Job, _: impl FnMut(&str) + Send) -> Result<Finished, SandboxError> {
-        Err(SandboxError::Unconfined("no layer works".into()))
+    /// Runs the job in bash until the shell exits. Whatever it started ends with it, and also
+    /// when this future is dropped. `on_output` sees the first mebibyte as it comes.
+    pub async fn run(
+        &self,
+        place: &Place,
+        job: Job,
+        on_output: impl FnMut(&str) + Send,
+    ) -> Result<Finished, SandboxError> {
+        self.admit(&job)?;
+        let (sandbox, place, timeout) = (self.clone(), place.clone(), job.timeout);
+        let starting = tokio::task::spawn_blocking(move || Running::start(&sandbox, &place, job));
+        let running = starting.await.map_err(io::Error::other)??;
+        Ok(running.finish(timeout, on_output).await?)
+    }
+
+    fn admit(&self, job: &Job) -> Result<(), SandboxError> {
+        match (&self.layers.landlock, job.access) {
+            (Err(why), Access::Read) => Err(SandboxError::Unconfined(why.to_string())),
+            _ if job.command.len() > COMMAND_LIMIT => Err(SandboxError::TooLong),
+            _ if job.command.contains('\0') => Err(SandboxError::Nul),
+            _ => Ok(()),
+        }
     }
 }
 
-/// `main` calls this before it starts any thread.
-pub fn supervise_if_asked() {}
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self::new()
+    }
+}
