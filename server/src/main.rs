@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    countersign::sandbox::supervise_if_asked();
+}

@@ -9,7 +9,8 @@ use super::reach::Reach;
 use super::supervisor;
 
 /// Not `PATH`, which may lead into a workspace: this program runs before any confinement.
-const INSTALLED_AT: [&str; 3] = ["/usr/bin/bwrap", "/usr/local/bin/bwrap", "/run/current-system/sw/bin/bwrap"];
+const INSTALLED_AT: [&str; 3] =
+    ["/usr/bin/bwrap", "/usr/local/bin/bwrap", "/run/current-system/sw/bin/bwrap"];
 
 #[derive(Debug)]
 pub struct Bubblewrap {
@@ -24,10 +25,13 @@ impl Bubblewrap {
         let program = program.ok_or("install the bubblewrap package (Linux only)")?;
         let refused = |why: &str| format!("allow {program} to make user namespaces ({})", why.trim());
         let inheritable = File::open("/proc/self/exe").and_then(|binary| Ok(rustix::io::dup(binary)?));
-        let bubblewrap = Self { program, supervisor: inheritable.map_err(|error| refused(&error.to_string()))? };
+        let bubblewrap =
+            Self { program, supervisor: inheritable.map_err(|error| refused(&error.to_string()))? };
         match bubblewrap.supervisor(&Reach::default()).stdin(Stdio::null()).output() {
             Ok(tried) if tried.status.success() => Ok(bubblewrap),
-            Ok(tried) => Err(refused(String::from_utf8_lossy(&tried.stderr).lines().next().unwrap_or_default())),
+            Ok(tried) => {
+                Err(refused(String::from_utf8_lossy(&tried.stderr).lines().next().unwrap_or_default()))
+            }
             Err(error) => Err(refused(&error.to_string())),
         }
     }

@@ -81,12 +81,15 @@ impl Environment {
                 passed.set("CARGO_HOME", cargo);
             }
         }
-        passed.0.extend(self.inherited(place).filter_map(|name| Some((name.into(), self.get(name)?.clone()))));
+        passed
+            .0
+            .extend(self.inherited(place).filter_map(|name| Some((name.into(), self.get(name)?.clone()))));
         passed
     }
 
     fn inherited<'a>(&'a self, place: &'a Place) -> impl Iterator<Item = &'a str> {
-        let has_password = |name: &str| self.get(name).is_some_and(|url| url.as_encoded_bytes().contains(&b'@'));
+        let has_password =
+            |name: &str| self.get(name).is_some_and(|url| url.as_encoded_bytes().contains(&b'@'));
         (PLAIN.split_whitespace())
             .chain(LOCATIONS.split_whitespace())
             .chain(MIRRORS.split_whitespace().filter(move |name| !has_password(name)))
@@ -109,7 +112,9 @@ impl Environment {
     }
 
     pub fn cargo_home(&self) -> Option<PathBuf> {
-        self.path("CARGO_HOME").or_else(|| Some(self.path("HOME")?.join(".cargo"))).filter(|home| home.exists())
+        self.path("CARGO_HOME")
+            .or_else(|| Some(self.path("HOME")?.join(".cargo")))
+            .filter(|home| home.exists())
     }
 
     fn get(&self, name: &str) -> Option<&OsString> {

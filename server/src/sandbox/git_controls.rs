@@ -55,7 +55,9 @@ impl GitControls {
         while let Some(path) = unvisited.pop() {
             if path == Path::new(".git") || workspace.is_file(path.join("HEAD")) {
                 let own = [path.clone()].into_iter().chain(controls_in(&workspace, &path));
-                controls.entries.extend(own.filter_map(|path| Some((path.clone(), Entry::read(&workspace, &path)?))));
+                controls
+                    .entries
+                    .extend(own.filter_map(|path| Some((path.clone(), Entry::read(&workspace, &path)?))));
                 unvisited.push(path.join("modules"));
                 controls.repositories.push(path);
             } else {
@@ -106,7 +108,9 @@ impl Entry {
         match self {
             Self::Folder { mode } => has(mode),
             Self::File { mode, content } => {
-                has(mode) && found.len() == content.len() as u64 && workspace.read(path).is_ok_and(|now| now == *content)
+                has(mode)
+                    && found.len() == content.len() as u64
+                    && workspace.read(path).is_ok_and(|now| now == *content)
             }
             Self::Link(target) => workspace.read_link_contents(path).is_ok_and(|now| now == *target),
         }

@@ -15,7 +15,8 @@ use super::reach::resolve;
 use super::toolchains::Toolchains;
 
 /// The real configuration may hold tokens. Any other that git finds outranks this one.
-const GIT_CONFIG: &str = "[user]\nname = countersign\nemail = agent@countersign.invalid\n[safe]\ndirectory = *\n";
+const GIT_CONFIG: &str =
+    "[user]\nname = countersign\nemail = agent@countersign.invalid\n[safe]\ndirectory = *\n";
 
 /// Makes a folder for the server's user alone, and gives its canonical path.
 pub fn private_folder(path: &Path) -> io::Result<PathBuf> {
@@ -26,7 +27,8 @@ pub fn private_folder(path: &Path) -> io::Result<PathBuf> {
 /// Adds what is missing. Commands write here, so whatever they put in the way stays, unfollowed.
 pub fn furnish(place: &Place, toolchains: &Toolchains) -> io::Result<()> {
     let home = Dir::open_ambient_dir(&place.cache, cap_std::ambient_authority())?;
-    let configured = [&place.settings.read, &place.settings.write].map(|paths| resolve(paths, place, toolchains));
+    let configured =
+        [&place.settings.read, &place.settings.write].map(|paths| resolve(paths, place, toolchains));
     for target in configured.iter().flatten().chain(&toolchains.personal) {
         let name = toolchains.homes.iter().find_map(|real| target.strip_prefix(real).ok());
         if let Some(name) = name.filter(|_| !target.starts_with(&place.folder) && target.exists()) {

@@ -70,7 +70,8 @@ impl Running {
             drop(baseline);
         });
         lifeline.set_nonblocking(true)?;
-        let (lifeline, output) = (UnixStream::from_std(lifeline)?, pipe::Receiver::from_owned_fd(output.into())?);
+        let (lifeline, output) =
+            (UnixStream::from_std(lifeline)?, pipe::Receiver::from_owned_fd(output.into())?);
         Ok(Self { lifeline, orders, output, access: job.access })
     }
 

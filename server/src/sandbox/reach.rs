@@ -82,9 +82,14 @@ struct Closed {
 
 impl Closed {
     /// Paths in the workspace are left out too: a command could have made them links to anywhere.
-    fn outside_hidden<'a>(&self, place: &Place, paths: impl IntoIterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
+    fn outside_hidden<'a>(
+        &self,
+        place: &Place,
+        paths: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> BTreeSet<PathBuf> {
         let climbs = |path: &Path| path.components().any(|part| part == Component::ParentDir);
-        let mut paths = canonical(paths.into_iter().filter(|path| !path.starts_with(&place.folder) || climbs(path)));
+        let mut paths =
+            canonical(paths.into_iter().filter(|path| !path.starts_with(&place.folder) || climbs(path)));
         paths.retain(|path| !is_within(path, &self.hidden));
         paths
     }

@@ -51,7 +51,8 @@ impl Toolchains {
                 homes.push(home);
             }
         }
-        let prefixes = search_path.iter().filter(|folder| folder.ends_with("bin")).filter_map(|bin| bin.parent());
+        let prefixes =
+            search_path.iter().filter(|folder| folder.ends_with("bin")).filter_map(|bin| bin.parent());
         let shared = (each_in(Path::new("/"), SYSTEM))
             .chain(prefixes.flat_map(|prefix| each_in(prefix, BESIDE_BIN)))
             .chain(server.cargo_home().iter().flat_map(|cargo| each_in(cargo, IN_CARGO_HOME)))
@@ -61,7 +62,9 @@ impl Toolchains {
             .collect();
         let credentials = each_in(Path::new("/"), SYSTEM_CREDENTIALS)
             .chain(homes.iter().flat_map(|home| each_in(home, HOME_CREDENTIALS)))
-            .chain(server.cargo_home().iter().flat_map(|cargo| each_in(cargo, "credentials credentials.toml")))
+            .chain(
+                server.cargo_home().iter().flat_map(|cargo| each_in(cargo, "credentials credentials.toml")),
+            )
             .collect();
         let personal = homes.iter().flat_map(|home| each_in(home, IN_HOME)).collect();
         Self { homes, personal, shared, credentials }

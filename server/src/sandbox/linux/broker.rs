@@ -24,12 +24,19 @@ use crate::sandbox::reach::is_within;
 pub const SYS_FCHMODAT2: i64 = 452;
 
 /// Their first argument names the receiver.
-pub const SIGNALLING: [i64; 5] =
-    [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill, libc::SYS_rt_sigqueueinfo, libc::SYS_rt_tgsigqueueinfo];
+pub const SIGNALLING: [i64; 5] = [
+    libc::SYS_kill,
+    libc::SYS_tkill,
+    libc::SYS_tgkill,
+    libc::SYS_rt_sigqueueinfo,
+    libc::SYS_rt_tgsigqueueinfo,
+];
 
 /// Container engines often forbid this.
 pub fn can_borrow_sockets() -> bool {
-    pidfd_open(getpid(), PidfdFlags::empty()).and_then(|own| pidfd_getfd(own, 0, PidfdGetfdFlags::empty())).is_ok()
+    pidfd_open(getpid(), PidfdFlags::empty())
+        .and_then(|own| pidfd_getfd(own, 0, PidfdGetfdFlags::empty()))
+        .is_ok()
 }
 
 pub fn serve(listener: &OwnedFd, writable: &[PathBuf]) {
@@ -37,7 +44,9 @@ pub fn serve(listener: &OwnedFd, writable: &[PathBuf]) {
         while let Some(call) = kernel::next_call(listener) {
             let answer = move || kernel::answer(listener, &call, Request { call, writable }.decide());
             // A connection can take minutes, or wait for another caller.
-            if call.number != libc::SYS_connect || std::thread::Builder::new().spawn_scoped(scope, answer).is_err() {
+            if call.number != libc::SYS_connect
+                || std::thread::Builder::new().spawn_scoped(scope, answer).is_err()
+            {
                 answer();
             }
         }
@@ -53,7 +62,9 @@ impl Request<'_> {
     fn decide(&self) -> io::Result<Answer> {
         let [a, b, c, d, e, _] = self.call.arguments;
         match self.call.number {
-            number if SIGNALLING.contains(&number) => return processes::may_signal(a as i32).map(|()| Answer::Proceed),
+            number if SIGNALLING.contains(&number) => {
+                return processes::may_signal(a as i32).map(|()| Answer::Proceed);
+            }
             libc::SYS_fcntl => return processes::may_signal(c as i32).map(|()| Answer::Proceed),
             libc::SYS_connect => self.connect(a as i32, b, c as u32)?,
             libc::SYS_fchmod => chmod(&self.own_file(a as i32, 0, 0)?, b)?,
@@ -94,7 +105,10 @@ impl Request<'_> {
         if address != 0 {
             let given = self.memory(address, 2 * size_of::<Timespec>())?;
             let (&[a, b, c, d], _) = given.as_chunks() else { return Err(Errno::FAULT.into()) };
-            let time = |seconds, nanos| Timespec { tv_sec: i64::from_ne_bytes(seconds), tv_nsec: i64::from_ne_bytes(nanos) };
+            let time = |seconds, nanos| Timespec {
+                tv_sec: i64::from_ne_bytes(seconds),
+                tv_nsec: i64::from_ne_bytes(nanos),
+            };
             times = Timestamps { last_access: time(a, b), last_modification: time(c, d) };
         }
         Ok(rustix::fs::utimensat(CWD, path_to(file), &times, AtFlags::empty())?)
@@ -117,7 +131,11 @@ impl Request<'_> {
             Err(_) => (start.join(path), last_link),
         };
         let file = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC | last_link, Mode::empty())?;
-        if is_within(&fs::read_link(path_to(&file))?, self.writable) { Ok(file) } else { Err(Errno::ACCESS.into()) }
+        if is_within(&fs::read_link(path_to(&file))?, self.writable) {
+            Ok(file)
+        } else {
+            Err(Errno::ACCESS.into())
+        }
     }
 
     /// Up to `length` bytes: a path may end just before unmapped memory.

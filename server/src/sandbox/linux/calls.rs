@@ -68,9 +68,13 @@ impl Filters {
             }
         }
         let failing = |errno: i32| libc::SECCOMP_RET_ERRNO | errno.cast_unsigned();
-        let refusals = [rules.denied.compile(failing(libc::EPERM))?, rules.unsupported.compile(failing(libc::ENOTSUP))?];
+        let refusals =
+            [rules.denied.compile(failing(libc::EPERM))?, rules.unsupported.compile(failing(libc::ENOTSUP))?];
         let brokered = Some(rules.brokered).filter(|calls| !calls.0.is_empty());
-        Ok(Self { refusals, brokered: brokered.map(|calls| calls.compile(libc::SECCOMP_RET_USER_NOTIF)).transpose()? })
+        Ok(Self {
+            refusals,
+            brokered: brokered.map(|calls| calls.compile(libc::SECCOMP_RET_USER_NOTIF)).transpose()?,
+        })
     }
 
     /// Gives the descriptor on which brokered calls arrive, if there are any.
@@ -85,7 +89,12 @@ impl Filters {
 impl Rules {
     fn close_side_doors(&mut self) {
         // A ring's operations pass no filter, and keyrings hold credentials.
-        self.unsupported.all(&[libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key]);
+        self.unsupported.all(&[
+            libc::SYS_io_uring_setup,
+            libc::SYS_keyctl,
+            libc::SYS_add_key,
+            libc::SYS_request_key,
+        ]);
         // Lowering another process's limits is as good as killing it.
         self.denied.when(libc::SYS_prlimit64, [(0, Ne, 0), (2, Ne, 0)]);
     }
@@ -160,7 +169,12 @@ impl Calls {
         let mut rules = BTreeMap::<i64, Vec<SeccompRule>>::new();
         for (call, tests) in self.0 {
             let conditions = tests.into_iter().map(|(position, comparison, value)| {
-                SeccompCondition::new(position, SeccompCmpArgLen::Dword, comparison, value.cast_unsigned().into())
+                SeccompCondition::new(
+                    position,
+                    SeccompCmpArgLen::Dword,
+                    comparison,
+                    value.cast_unsigned().into(),
+                )
             });
             let conditions = conditions.collect::<Result<Vec<_>, _>>()?;
             let rule = (!conditions.is_empty()).then(|| SeccompRule::new(conditions)).transpose()?;
@@ -168,7 +182,8 @@ impl Calls {
         }
         // seccompiler has no verdict for asking a supervisor, so ours replaces a stand-in.
         let arch = std::env::consts::ARCH.try_into()?;
-        let mut program: BpfProgram = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Trap, arch)?.try_into()?;
+        let mut program: BpfProgram =
+            SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Trap, arch)?.try_into()?;
         let stand_in = instruction(libc::BPF_RET, 0, libc::SECCOMP_RET_TRAP);
         program.iter_mut().filter(|step| **step == stand_in).for_each(|step| step.k = verdict);
         Ok(REFUSE_X32.into_iter().chain(program).collect())

@@ -9,7 +9,8 @@ use crate::sandbox::layers::Abi;
 use crate::sandbox::supervisor::Orders;
 
 /// The host's terminals and shared memory belong to other programs.
-const HOST_DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
+const HOST_DEVICES: &[&str] =
+    &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
 
 pub fn ruleset(orders: &Orders, abi: Abi) -> Result<RulesetCreated, RulesetError> {
     let version = ABI::from(abi.0);

@@ -28,7 +28,8 @@ pub enum Answer {
 pub fn landlock_version() -> io::Result<i32> {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory and creates nothing.
-    let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0usize, ASK_VERSION) };
+    let version =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0usize, ASK_VERSION) };
     checked(version as i32)
 }
 
@@ -61,7 +62,8 @@ pub fn listen_to(filter: &[sock_filter]) -> io::Result<OwnedFd> {
     // A call that the supervisor is already making must not be restarted by a signal.
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
     // SAFETY: the kernel only reads the program, whose instructions have the C layout.
-    let listener = unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program) };
+    let listener =
+        unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program) };
     // SAFETY: the descriptor is new, so nothing else owns it.
     checked(listener as i32).map(|listener| unsafe { OwnedFd::from_raw_fd(listener) })
 }
@@ -76,9 +78,16 @@ pub fn next_call(listener: &OwnedFd) -> Option<Call> {
             return None;
         }
         // SAFETY: this request writes one `seccomp_notif`, which outlives it.
-        match checked(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut held) }) {
+        match checked(unsafe {
+            libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut held)
+        }) {
             Ok(_) => {
-                return Some(Call { id: held.id, thread: held.pid, number: held.data.nr.into(), arguments: held.data.args });
+                return Some(Call {
+                    id: held.id,
+                    thread: held.pid,
+                    number: held.data.nr.into(),
+                    arguments: held.data.args,
+                });
             }
             Err(error) if matches!(error.raw_os_error(), Some(libc::EINTR | libc::ENOENT)) => {}
             Err(_) => return None,

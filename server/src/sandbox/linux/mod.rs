@@ -14,10 +14,14 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
+use rustix::net::{
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
+};
 use rustix::process::{self, DumpableBehavior, Pid, Signal};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
+#[cfg(test)]
+pub use self::broker::can_borrow_sockets;
 use self::calls::Filters;
 pub use self::processes::kill_descendants;
 use super::layers::Abi;
@@ -34,7 +38,9 @@ impl Abi {
 pub fn probe() -> Result<Abi, &'static str> {
     match kernel::landlock_version().map(Abi) {
         Ok(abi) if abi >= Abi::MOVES && calls::are_filterable() => Ok(abi),
-        Ok(abi) if abi >= Abi::MOVES => Err("seccomp is missing; use a kernel that has it, on x86-64, ARM64 or RISC-V"),
+        Ok(abi) if abi >= Abi::MOVES => {
+            Err("seccomp is missing; use a kernel that has it, on x86-64, ARM64 or RISC-V")
+        }
         Err(error) if error.raw_os_error() == Some(libc::EOPNOTSUPP) => {
             Err("Landlock is turned off; add `landlock` to the kernel's `lsm=` boot option")
         }

@@ -26,9 +26,11 @@ pub fn may_signal(target: i32) -> io::Result<()> {
         -1 => return Err(Errno::PERM.into()),
         1.. => Pid::from_raw(target).filter(|&process| status(process, "Pid:").is_some()),
         // A group stays within a session, and the command has its own: one member speaks for all.
-        _ => all().find(|&process| status(process, "NSpgid:").is_some_and(|group| -group.as_raw_pid() == target)),
+        _ => all()
+            .find(|&process| status(process, "NSpgid:").is_some_and(|group| -group.as_raw_pid() == target)),
     };
-    let mut ancestors = std::iter::successors(parent(receiver.ok_or(Errno::SRCH)?), |&process| parent(process));
+    let mut ancestors =
+        std::iter::successors(parent(receiver.ok_or(Errno::SRCH)?), |&process| parent(process));
     if ancestors.any(|ancestor| ancestor == getpid()) { Ok(()) } else { Err(Errno::PERM.into()) }
 }
 
