@@ -10,12 +10,13 @@ use countersign_store::permission::Access;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
+use tokio::task::JoinHandle;
 
 use super::output::Output;
 use super::reach::Reach;
 use super::supervisor::{self, Orders, Outcome};
 use super::toolchains::Toolchains;
-use super::{Exit, Finished, Job, Place, Sandbox, home};
+use super::{Exit, Finished, Job, Place, Sandbox, SandboxError, home};
 
 /// How long killed processes may take to go. One that waits on a dead disk never does.
 const GRACE: Duration = Duration::from_secs(5);
@@ -29,11 +30,16 @@ pub struct Running {
     orders: String,
     output: pipe::Receiver,
     access: Access,
+    /// Keeps the git baseline until the supervisor has used it, even if this is dropped first.
+    keeper: JoinHandle<()>,
 }
 
 impl Running {
     /// Blocks on the file system.
-    pub fn start(sandbox: &Sandbox, place: &Place, job: Job) -> io::Result<Self> {
+    pub fn start(sandbox: &Sandbox, place: &Place, job: Job) -> Result<Self, SandboxError> {
+        if !place.folder.is_dir() {
+            return Err(SandboxError::NoFolder(place.folder.clone()));
+        }
         let (scratch, cache) = (home::private_folder(&place.scratch)?, home::private_folder(&place.cache)?);
         let place = &Place { scratch, cache, ..place.clone() };
         let toolchains = Toolchains::of(&sandbox.inherited);
@@ -56,7 +62,7 @@ impl Running {
             in_bubblewrap: bubblewrap.is_some(),
             git: baseline.clone(),
         };
-        let orders = serde_json::to_string(&orders)? + "\n";
+        let orders = serde_json::to_string(&orders).map_err(io::Error::from)? + "\n";
 
         let (lifeline, their_line) = std::os::unix::net::UnixStream::pair()?;
         let (output, their_output) = io::pipe()?;
@@ -65,14 +71,14 @@ impl Running {
         // In a group of its own, the supervisor survives a signal to the server's and can clean up.
         command.process_group(0);
         let mut supervisor = tokio::process::Command::from(command).spawn()?;
-        tokio::spawn(async move {
+        let keeper = tokio::spawn(async move {
             _ = supervisor.wait().await;
             drop(baseline);
         });
         lifeline.set_nonblocking(true)?;
         let (lifeline, output) =
             (UnixStream::from_std(lifeline)?, pipe::Receiver::from_owned_fd(output.into())?);
-        Ok(Self { lifeline, orders, output, access: job.access })
+        Ok(Self { lifeline, orders, output, access: job.access, keeper })
     }
 
     pub async fn finish(mut self, timeout: Duration, on_output: impl FnMut(&str)) -> io::Result<Finished> {
@@ -88,6 +94,9 @@ impl Running {
                 },
             }
         };
+        // The next command must take a baseline of its own.
+        self.keeper.abort();
+        _ = self.keeper.await;
         // What the pipe still holds is the last output: its end may never come.
         let length = rustix::io::read(&self.output, &mut buffer).unwrap_or(0);
         output.push(&buffer[..length]);

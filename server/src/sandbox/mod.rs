@@ -19,7 +19,8 @@ mod toolchains;
 #[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
 mod platform;
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests;
 
 use std::io;
@@ -87,6 +88,8 @@ pub enum SandboxError {
     TooLong,
     #[error("the command has a NUL character; write it as an escape")]
     Nul,
+    #[error("the workspace folder {0} is gone; put it back, or start a session in another")]
+    NoFolder(PathBuf),
     #[error("the sandbox could not run the command: {0}; `countersign doctor` checks the sandbox")]
     Failed(#[from] io::Error),
 }

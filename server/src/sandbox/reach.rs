@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::ops::Bound::{Excluded, Unbounded};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use countersign_store::permission::Access;
 use serde::{Deserialize, Serialize};
@@ -57,21 +57,39 @@ impl Reach {
 
     fn open_workspace(&mut self, place: &Place, closed: &Closed, toolchains: &Toolchains) {
         self.write.extend([place.folder.clone(), place.cache.clone()]);
-        let in_workspace = |path: &&PathBuf| path.starts_with(&place.folder) && path.is_file();
-        self.masked = closed.hidden.iter().filter(in_workspace).cloned().collect();
         let git = place.folder.join(".git");
+        let in_workspace = entries_below(&place.folder, &closed.hidden).filter(|path| path.is_file());
+        self.masked = in_workspace.filter(|path| !is_tracked(&place.folder, path)).cloned().collect();
         let thawed = resolve(&place.settings.write, place, toolchains).contains(&git);
         self.frozen_git = Some(git).filter(|git| !thawed && git.exists() && !git.is_symlink());
     }
+}
+
+/// Covering a tracked file would break `git diff` and hide nothing, since git has a copy.
+fn is_tracked(folder: &Path, file: &Path) -> bool {
+    let index = Some(folder.join(".git/index")).filter(|index| index.is_file());
+    let index = index.and_then(|index| fs::read(index).ok()).unwrap_or_default();
+    // An entry ends with its name's length, then the name.
+    let name = file.strip_prefix(folder).unwrap_or(file).as_os_str().as_encoded_bytes();
+    let ending = [&[name.len() as u8], name, &[0]].concat();
+    index.windows(ending.len()).any(|window| window == ending)
 }
 
 /// The paths of a setting, made absolute.
 pub fn resolve(paths: &[PathBuf], place: &Place, toolchains: &Toolchains) -> Vec<PathBuf> {
     let absolute = |path: &PathBuf| match path.strip_prefix("~") {
         Ok(rest) => Some(toolchains.homes.first()?.join(rest)),
-        Err(_) => Some(place.folder.join(path)),
+        Err(_) => Some(from_folder(&place.folder, path)),
     };
     paths.iter().filter_map(absolute).collect()
+}
+
+/// Takes leading `..` off the folder, so that the result starts with it only if it passes through it.
+fn from_folder(folder: &Path, path: &Path) -> PathBuf {
+    match (folder.parent(), path.strip_prefix("..")) {
+        (Some(parent), Ok(rest)) => from_folder(parent, rest),
+        _ => folder.join(path),
+    }
 }
 
 /// What a grant of a folder above does not open. A credential opens when a setting names it.
@@ -81,15 +99,14 @@ struct Closed {
 }
 
 impl Closed {
-    /// Paths in the workspace are left out too: a command could have made them links to anywhere.
+    /// A path that passes through any workspace is left out: a command could have made it a link to anywhere.
     fn outside_hidden<'a>(
         &self,
         place: &Place,
         paths: impl IntoIterator<Item = &'a PathBuf>,
     ) -> BTreeSet<PathBuf> {
-        let climbs = |path: &Path| path.components().any(|part| part == Component::ParentDir);
-        let mut paths =
-            canonical(paths.into_iter().filter(|path| !path.starts_with(&place.folder) || climbs(path)));
+        let is_trusted = |path: &&PathBuf| !path.starts_with(&place.folder) && !is_within(path, &self.hidden);
+        let mut paths = canonical(paths.into_iter().filter(is_trusted));
         paths.retain(|path| !is_within(path, &self.hidden));
         paths
     }

@@ -60,11 +60,11 @@ fn supervise() -> io::Result<()> {
     let Some(orders) = io::stdin().lines().next() else { return Ok(()) };
     let orders: Arc<Orders> = Arc::new(serde_json::from_str(&orders?)?);
     let mut lifeline = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    std::env::set_current_dir(&orders.folder).map_err(about(orders.folder.display()))?;
 
     let mut bash = Command::new("bash");
-    bash.args(["-c", "--", &orders.command]).stdin(Stdio::null());
-    let shell = platform::spawn(bash, &orders).map_err(about("starting bash"))?;
+    bash.args(["-c", "--", &orders.command]).current_dir(&orders.folder).stdin(Stdio::null());
+    let shell = platform::spawn(bash, &orders)
+        .map_err(|error| io::Error::other(format!("bash did not start: {error}")))?;
     let watching = std::thread::Builder::new().spawn(move || {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
         _ = kill_process_group(shell, Signal::KILL);
@@ -90,10 +90,6 @@ fn wait_for(shell: Pid) -> io::Result<Exit> {
             Err(error) => return Err(error.into()),
         }
     }
-}
-
-fn about(subject: impl std::fmt::Display) -> impl FnOnce(io::Error) -> io::Error {
-    move |error| io::Error::new(error.kind(), format!("{subject}: {error}"))
 }
 
 /// The test harness has a `main` of its own, so there the loader makes the call.

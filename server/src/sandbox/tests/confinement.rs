@@ -60,7 +60,7 @@ async fn settings_open_more_but_never_the_servers_own() {
     for mut machine in Machine::each() {
         put(&machine.at("shared/file"), "");
         machine.place.settings.read = vec!["~/".into(), "~/data/state".into()];
-        machine.place.settings.write = vec!["~/shared".into(), "../data".into()];
+        machine.place.settings.write = vec!["../shared".into(), "~/data".into()];
         machine.place.settings.env = vec!["MODEL_KEY".into(), "DATABASE_URL".into()];
         machine.allows(Write, "cat ../diary && echo > ../shared/new && printenv DATABASE_URL").await;
         machine
@@ -74,7 +74,9 @@ async fn settings_open_more_but_never_the_servers_own() {
 #[tokio::test]
 async fn a_link_in_the_workspace_widens_no_setting() {
     for mut machine in Machine::each() {
-        machine.place.settings.read = vec!["vendor".into()];
+        machine.place.settings.read =
+            vec!["vendor".into(), "../project/vendor".into(), "../other/vendor".into()];
+        std::os::unix::fs::symlink("../diary", machine.at("other/vendor")).unwrap();
         machine.allows(Write, "ln -s ../diary vendor").await;
         machine.refuses(Write, "cat vendor").await;
     }

@@ -142,5 +142,5 @@ async fn a_command_that_cannot_start_says_why() {
     assert!(matches!(run("echo \0").await, Err(SandboxError::Nul)));
     fs::remove_dir_all(&machine.place.folder).unwrap();
     let refusal = run("true").await.unwrap_err().to_string();
-    assert!(refusal.contains("project: No such file"), "{refusal}");
+    assert!(refusal.contains("project is gone"), "{refusal}");
 }

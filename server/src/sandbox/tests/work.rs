@@ -67,3 +67,17 @@ async fn a_command_talks_to_its_own_sockets() {
         assert_eq!(machine.allows(Read, &format!("cd $TMPDIR; {}", perl(talk))).await, "hi\n");
     }
 }
+
+#[tokio::test]
+async fn git_works_around_a_tracked_configuration_file() {
+    for mut machine in Machine::each() {
+        fs::remove_dir_all(machine.at("project/.git")).unwrap();
+        put(&machine.at("project/config.toml"), SECRET);
+        let commit = "touch -d @86400 * && git init -q && git add . && git commit -qm Start";
+        machine.allows(Write, commit).await;
+        machine.place.hidden.push(machine.at("project/config.toml"));
+        for access in [Read, Write] {
+            assert_eq!(machine.allows(access, "git status -s && git diff").await, "");
+        }
+    }
+}
