@@ -1,9 +1,13 @@
 //! What a person sees in countersign.
 
+pub mod changes;
 pub mod diff;
 pub mod editor;
 pub mod markdown;
+pub mod pager;
+pub mod review;
 pub mod room;
+pub mod screen;
 pub mod terminal;
 pub mod text;
 pub mod theme;

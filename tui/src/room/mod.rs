@@ -1,11 +1,15 @@
 //! What all viewers of one session share.
 
+mod presence;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use countersign_store::event::Entry;
 use countersign_store::session::{Session, Work};
 use countersign_store::{ReviewRules, UserName};
+
+pub use self::presence::{Activity, Presence};
 
 pub struct Room;
 

@@ -1,0 +1,68 @@
+//! Who is in a session, and what they are doing.
+
+use countersign_store::UserName;
+use ratatui::text::{Line, Span};
+
+use crate::theme;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Presence {
+    pub name: UserName,
+    pub activity: Activity,
+}
+
+/// Ordered by interest: of a person's several terminals, the greatest speaks for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    #[default]
+    Watching,
+    ReadingChanges,
+    ReadingPlan,
+    Answering,
+    Typing,
+    Commenting,
+    EditingPlan,
+    Deciding,
+}
+
+impl Activity {
+    fn words(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Watching => return None,
+            Self::ReadingChanges => "reading the changes",
+            Self::ReadingPlan => "reading the plan",
+            Self::Answering => "answering",
+            Self::Typing => "typing…",
+            Self::Commenting => "commenting",
+            Self::EditingPlan => "editing the plan",
+            Self::Deciding => "deciding",
+        })
+    }
+}
+
+impl Presence {
+    /// `● alice  ● bob (reading the plan)`, the busiest first, and as many as fit in `width`.
+    pub fn line(present: &[Self], me: &UserName, width: usize) -> Line<'static> {
+        let mut people: Vec<&Self> = present.iter().collect();
+        people.sort_by_key(|person| person.doing(me).is_none());
+        let mut line = Line::default();
+        for (index, person) in people.iter().enumerate() {
+            let gap = if index == 0 { "" } else { "  " };
+            let name = Span::styled(format!("{gap}● {}", person.name), theme::person(person.name.as_str()));
+            let left = people.len() - index;
+            let room = width.saturating_sub(line.width() + if left > 1 { "  +99".len() } else { 0 });
+            if name.width() > room {
+                line.push_span(Span::styled(format!("{gap}+{left}"), theme::MUTED));
+                break;
+            }
+            let doing = person.doing(me).map(|words| Span::styled(format!(" ({words})"), theme::MUTED));
+            let doing = doing.filter(|doing| name.width() + doing.width() <= room);
+            line.spans.extend([name].into_iter().chain(doing));
+        }
+        line
+    }
+
+    fn doing(&self, me: &UserName) -> Option<&'static str> {
+        self.activity.words().filter(|_| self.name != *me)
+    }
+}

@@ -1,0 +1,107 @@
+//! What a screen is given, and all that it can ask for. Only a [`Command`] changes anything.
+
+use std::sync::Arc;
+
+use countersign_store::command::Command;
+use countersign_store::db::Bookmark;
+use countersign_store::plan::Plan;
+use countersign_store::session::{LedgerRow, Session};
+use countersign_store::{Actor, Refusal, RevisionNumber};
+use jiff::Timestamp;
+
+use crate::pager::Pager;
+use crate::room::{Activity, Facts, Presence};
+use crate::terminal::{Frame, Input, Size};
+
+/// Fills the terminal, over a session, until it closes. Ctrl+D and Ctrl+C are input like any other.
+pub trait Screen: Send {
+    /// Called once on opening, and again before drawing whenever the session has changed.
+    fn refresh(&mut self, _scene: &Scene, _effects: &mut Effects) {}
+
+    fn input(&mut self, input: Input, scene: &Scene, effects: &mut Effects);
+
+    /// Each request comes back once, in order, with its result. What a command did is already in `scene`.
+    fn replied(&mut self, _request: Request, _result: Replied, _scene: &Scene, _effects: &mut Effects) {}
+
+    /// Called after each input, reply and change to the room, though not for streamed text.
+    fn draw(&mut self, scene: &Scene) -> Frame;
+
+    /// What the others see this person doing.
+    fn activity(&self) -> Activity;
+}
+
+/// One person's view of a session at one moment.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub me: &'a Actor,
+    pub session: &'a Arc<Session>,
+    pub facts: &'a Facts,
+    /// Each person once, `me` among them.
+    pub present: &'a [Presence],
+    pub bookmark: Bookmark,
+    pub size: Size,
+    pub now: Timestamp,
+}
+
+/// Work for the server, done beside drawing and in order.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    /// Gives [`Reply::Printed`].
+    Run { command: Command, stdin: Option<String>, json: bool },
+    /// Gives [`Reply::Plan`], of any revision of this session.
+    Plan(RevisionNumber),
+    /// Gives [`Reply::Ledger`].
+    Ledger,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    /// The command's standard output.
+    Printed(String),
+    Plan(Arc<Plan>),
+    /// Each changed file, with its unified diff.
+    Ledger(Vec<(LedgerRow, String)>),
+}
+
+pub type Replied = Result<Reply, Refusal>;
+
+pub enum Effect {
+    Ask(Request),
+    Copy(String),
+    /// Moves this person's bookmark up to a revision.
+    MarkRead(RevisionNumber),
+    /// Lays another screen over this one.
+    Open(Box<dyn Screen>),
+    /// Closes this screen. Refusals that it still had coming are shown on the session.
+    Close,
+    /// A line for the session's screen, such as why this one closed.
+    Tell(String),
+}
+
+#[derive(Default)]
+pub struct Effects(pub Vec<Effect>);
+
+impl Effects {
+    pub fn push(&mut self, effect: Effect) {
+        self.0.push(effect);
+    }
+
+    /// Asks for a command that reads no input, and for its output as text.
+    pub fn run(&mut self, command: Command) {
+        self.push(Effect::Ask(Request::Run { command, stdin: None, json: false }));
+    }
+}
+
+impl Screen for Pager {
+    fn input(&mut self, input: Input, scene: &Scene, effects: &mut Effects) {
+        Self::input(self, input, scene.size, effects);
+    }
+
+    fn draw(&mut self, scene: &Scene) -> Frame {
+        Self::draw(self, scene.size)
+    }
+
+    fn activity(&self) -> Activity {
+        Activity::Watching
+    }
+}
