@@ -57,7 +57,7 @@ pub(super) async fn run(
     Ok(report(finished))
 }
 
-fn need_leave(command: &str, background: bool, confined: bool, terms: &Terms) -> Tried<()> {
+pub(super) fn need_leave(command: &str, background: bool, confined: bool, terms: &Terms) -> Tried<()> {
     let why = match (terms.access, confined) {
         (Access::Read, true) => return Ok(()),
         (Access::Read, false) => {

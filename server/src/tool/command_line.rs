@@ -9,12 +9,16 @@ const PARSED_LIMIT: usize = 4096;
 const INTERPRETERS: &str = "python pypy node nodejs ruby perl php lua luajit Rscript julia java tsx ts-node \
     sh bash zsh dash ksh fish csh tcsh pwsh";
 
+/// The shell can be made to evaluate their arguments. As subcommands these words are harmless.
+const BUILTINS: &str = ". source eval command builtin trap alias enable hash coproc let printf read mapfile \
+    readarray set shopt test wait";
+
 /// Their arguments are other commands, or decide what is destroyed or sent away.
-const UNBOUNDED: &str = ". source eval exec command builtin trap alias enable hash coproc let printf read mapfile \
-    readarray set shopt test env sudo doas su runuser pkexec xargs parallel nohup nice ionice time timeout watch \
-    stdbuf setsid flock chroot unshare nsenter taskset script strace ltrace gdb valgrind perf hyperfine busybox \
-    tmux screen at crontab find fd awk gawk mawk sed ed ex vi vim nvim emacs sqlite psql mysql tar rsync ssh scp \
-    sftp nc socat curl wget rm rmdir mv cp ln dd tee install shred truncate chmod chown kill pkill killall";
+const UNBOUNDED: &str = "exec env sudo doas su runuser pkexec xargs parallel nohup nice ionice time timeout \
+    watch stdbuf setsid flock chroot unshare nsenter taskset script strace ltrace gdb valgrind perf hyperfine \
+    busybox tmux screen at crontab find fd awk gawk mawk sed ed ex vi vim nvim emacs sqlite psql mysql tar \
+    rsync ssh scp sftp nc socat curl wget rm rmdir mv cp ln dd tee install shred truncate chmod chown kill \
+    pkill killall";
 
 /// Their first argument chooses among commands that differ widely.
 const SUITES: &str = "git gh hg jj svn cargo rustup go npm pnpm yarn bun deno npx bunx pip pipx uv uvx poetry pdm \
@@ -42,6 +46,7 @@ fn lacking_prefixes(line: &str, allowances: &[Allowance]) -> Option<Vec<Allowanc
     for words in simple_commands(line)? {
         let covers = |allowance: &Allowance| matches!(allowance, Allowance::Prefix(prefix) if words.starts_with(prefix));
         if !allowances.iter().chain(&grants).any(covers) {
+            words.first().filter(|program| !among(BUILTINS, program))?;
             grants.push(Allowance::Prefix(words.get(..prefix_length(&words)?)?.to_vec()));
         }
     }
@@ -52,8 +57,6 @@ fn lacking_prefixes(line: &str, allowances: &[Allowance]) -> Option<Vec<Allowanc
 fn prefix_length(words: &[String]) -> Option<usize> {
     let (program, arguments) = words.split_first().filter(|(program, _)| is_plain(program))?;
     let name = program.rsplit('/').next()?.trim_end_matches(|end: char| end.is_ascii_digit() || end == '.');
-    let among =
-        |names: &str, name: &str| names.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(name));
     if name.is_empty() || among(UNBOUNDED, name) {
         return None;
     }
@@ -66,6 +69,10 @@ fn prefix_length(words: &[String]) -> Option<usize> {
         _ => return None,
     };
     Some(1 + more)
+}
+
+fn among(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(name))
 }
 
 /// No option, and nothing that the shell would unquote or expand.

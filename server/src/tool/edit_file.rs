@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Desk;
 use super::gate::{Stop, Tried};
 use super::target::Link;
-use super::text_file::{line_ends, with_line_ends_of};
+use super::text_file::{SIZE_LIMIT_MIB, line_ends, with_line_ends_of};
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {
@@ -32,6 +32,9 @@ pub(super) fn run(Arguments { path, old, new, all }: Arguments, desk: &Desk) -> 
 fn replace(saved: &str, old: &str, new: &str, all: bool) -> Result<String, String> {
     let plain = unix_lines(saved);
     let starts = find(&plain, old, all)?;
+    if starts.len().saturating_mul(new.len()) as u64 > SIZE_LIMIT_MIB << 20 {
+        return Err(format!("it would grow past the limit of {SIZE_LIMIT_MIB} MiB."));
+    }
     let ends: Vec<&str> = line_ends(saved).collect();
     let breaks: Vec<usize> = plain.match_indices('\n').map(|(at, _)| at).collect();
     let long_breaks: Vec<usize> =

@@ -22,7 +22,11 @@ mod spec;
 mod target;
 mod text_file;
 mod walk;
+mod web_text;
 mod write_file;
+
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -5,15 +5,16 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use countersign_store::permission::Allowance;
-use encoding_rs::{Encoding, UTF_8};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use reqwest::{Client, Response, Url, redirect};
 use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
 
 use super::address::is_public;
 use super::blocking;
 use super::gate::{Stop, Terms, Tried};
 use super::page::{Page, clip};
+use super::web_text::as_text;
 
 const SIZE_LIMIT_MIB: usize = 5;
 const REDIRECT_LIMIT: usize = 10;
@@ -99,7 +100,7 @@ async fn follow(mut url: Url, allowed: &str, terms: &Terms) -> Tried<Response> {
 
 /// Connects to the very addresses that were admitted: a second lookup, or a proxy's, could answer differently.
 async fn get(url: &Url, host: &str, web: &WebSettings) -> Tried<Response> {
-    let found = tokio::net::lookup_host((host, 0)).await.map_err(|error| unreachable(&error))?;
+    let found = tokio::net::lookup_host((host, 0)).await.map_err(|error| unreadable(&error))?;
     let addresses: Vec<SocketAddr> = found.collect();
     addresses.iter().try_for_each(|address| web.admit(host, address.ip()))?;
     let client = Client::builder()
@@ -107,9 +108,9 @@ async fn get(url: &Url, host: &str, web: &WebSettings) -> Tried<Response> {
         .redirect(redirect::Policy::none())
         .no_proxy()
         .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")));
-    let client = blocking(|| client.build()).await?.map_err(|error| unreachable(&error))?;
+    let client = blocking(|| client.build()).await?.map_err(|error| unreadable(&error))?;
     let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");
-    request.send().await.map_err(|error| unreachable(&error))
+    request.send().await.map_err(|error| unreadable(&error))
 }
 
 async fn read(mut response: Response) -> Tried<String> {
@@ -119,30 +120,18 @@ async fn read(mut response: Response) -> Tried<String> {
     let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
     let kind = kind.unwrap_or_default().to_ascii_lowercase();
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|error| unreachable(&error))? {
+    while let Some(chunk) = response.chunk().await.map_err(|error| unreadable(&error))? {
         body.extend_from_slice(&chunk);
         if body.len() > SIZE_LIMIT_MIB << 20 {
             return Err(Stop::Failed(format!("The page is over the limit of {SIZE_LIMIT_MIB} MiB.")));
         }
     }
-    blocking(move || as_text(&body, &kind)).await?
+    let abandoned = CancellationToken::new();
+    let _abandon_on_drop = abandoned.clone().drop_guard();
+    blocking(move || as_text(&body, &kind, &abandoned)).await?
 }
 
-fn as_text(body: &[u8], kind: &str) -> Tried<String> {
-    let charset = kind.split(';').find_map(|part| part.trim().strip_prefix("charset="));
-    let encoding = charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
-    let (text, ..) = encoding.unwrap_or(UTF_8).decode(body);
-    if text.contains('\0') || text.starts_with("%PDF-") {
-        return Err(Stop::Failed("This is a binary file, not a page of text.".into()));
-    }
-    if !kind.contains("html") {
-        return Ok(text.into_owned());
-    }
-    let layout = html2text::config::plain().raw_mode(true).allow_width_overflow().no_link_wrapping();
-    layout.string_from_read(text.as_bytes(), 1000).map_err(|error| unreachable(&error))
-}
-
-fn unreachable(error: &(dyn Error + 'static)) -> Stop {
+fn unreadable(error: &(dyn Error + 'static)) -> Stop {
     let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
     Stop::Failed(format!("Cannot read the page: {cause}."))
 }

@@ -16,6 +16,7 @@ use super::gate::{Stop, Tried};
 use crate::sandbox::Place;
 
 const LINK_LIMIT: usize = 40;
+const PATH_LIMIT: usize = 4096;
 
 /// What a symlink at the very end of a path stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +36,9 @@ pub(super) struct Target {
 
 impl Target {
     pub(super) fn find(place: &Place, path: &str, link: Link) -> Tried<Self> {
+        if path.len() > PATH_LIMIT {
+            return Err(Stop::Failed(format!("The path is over the limit of {PATH_LIMIT} bytes.")));
+        }
         let unreadable = |error| Stop::Failed(format!("Cannot follow the path {path}: {error}."));
         let outside =
             || Stop::Refused(format!("{path} leads outside the workspace; file tools stay inside it."));
@@ -61,7 +65,7 @@ impl Target {
     /// Something that a walk found at or below this target.
     pub(super) fn descendant(&self, path: &Path) -> Option<Self> {
         let within = path.strip_prefix(&self.root).ok()?.to_owned();
-        Some(Self { root: self.root.clone(), within, ..*self })
+        Some(Self { root: self.root.clone(), within, scratch: self.scratch, named_as_secret: false })
     }
 
     /// A hidden folder above the root does not count: worktrees and scratch folders lie in the server's data.

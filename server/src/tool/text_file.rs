@@ -13,7 +13,7 @@ use similar::{DiffOp, TextDiff};
 use super::gate::{Stop, Tried};
 use super::target::Target;
 
-const SIZE_LIMIT_MIB: u64 = 16;
+pub(super) const SIZE_LIMIT_MIB: u64 = 16;
 
 pub(super) struct TextFile {
     /// Without the byte order mark, and with the line ends that it has on disk.

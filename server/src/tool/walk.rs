@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use ignore::{WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
@@ -66,7 +66,7 @@ impl<'a> Walk<'a> {
 
 /// A glob, as in `.gitignore`: without a `/` it matches a name at any depth, and `!` turns it round.
 struct Pattern {
-    glob: GlobMatcher,
+    glob: GlobSet,
     wanted: bool,
     /// Models write a glob from the folder they search, from the workspace, or from `/`.
     bases: [PathBuf; 3],
@@ -77,10 +77,11 @@ impl Pattern {
         let (wanted, text) = text.strip_prefix('!').map_or((true, text), |rest| (false, rest));
         let anchored =
             if text.contains('/') { text.trim_start_matches("./").into() } else { format!("**/{text}") };
-        let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
+        let glob =
+            GlobBuilder::new(&anchored).literal_separator(true).build().and_then(|glob| GlobSet::new([glob]));
         let glob = glob.map_err(|error| Stop::Failed(format!("Bad glob `{text}`: {}.", error.kind())))?;
         let bases = [start.absolute(), start.root().to_owned(), PathBuf::new()];
-        Ok(Self { glob: glob.compile_matcher(), wanted, bases })
+        Ok(Self { glob, wanted, bases })
     }
 
     fn matches(&self, path: &Path) -> bool {

@@ -30,9 +30,10 @@ impl Offer {
         let mut schema = tool.input_schema.as_ref().clone();
         schema.insert("type".into(), json!("object"));
         schema.entry("properties").or_insert(json!({}));
+        let description = tool.description.as_deref().map(str::trim).filter(|text| !text.is_empty());
         let spec = ToolSpec {
             name: model_name(server, &tool.name),
-            description: clip(tool.description.as_deref().unwrap_or(&tool.name).trim(), DESCRIPTION_LIMIT),
+            description: clip(description.unwrap_or(&tool.name), DESCRIPTION_LIMIT),
             parameters: Value::Object(schema),
         };
         Self { tool: tool.name.into_owned(), spec }

@@ -77,16 +77,16 @@ impl Server {
         Ok(kept.insert(Arc::new(connection)).clone())
     }
 
-    /// Errors lose the server's address, which often holds a key.
     async fn in_time<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, String> {
         match timeout(self.settings.timeout, work).await {
-            Ok(worked) => worked.map_err(|fault| without_addresses(&fault.to_string())),
+            Ok(worked) => worked.map_err(|fault| plainly(&fault.to_string())),
             Err(_) => Err(format!("no answer within its timeout of {} s", self.settings.timeout.as_secs())),
         }
     }
 }
 
-fn without_addresses(text: &str) -> String {
-    let words = text.split_whitespace().map(|word| if word.contains("://") { "(its url)" } else { word });
-    words.collect::<Vec<_>>().join(" ")
+/// Without the library's type names, and without the server's address, which often holds a key.
+fn plainly(fault: &str) -> String {
+    let cause = fault.rsplit("] error: ").next().unwrap_or(fault);
+    cause.split_whitespace().filter(|word| !word.contains("://")).collect::<Vec<_>>().join(" ")
 }
