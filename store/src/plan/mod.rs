@@ -9,6 +9,8 @@ mod parts;
 mod promise;
 mod read;
 mod step;
+#[cfg(test)]
+mod tests;
 
 use std::ops::RangeInclusive;
 
@@ -66,6 +68,16 @@ pub enum Badge {
     New,
     Updated,
     Unchanged,
+}
+
+impl Badge {
+    fn between<'a, T, C: PartialEq>(before: Option<&'a T>, now: &'a T, content: impl Fn(&'a T) -> C) -> Self {
+        match before {
+            None => Self::New,
+            Some(before) if content(before) == content(now) => Self::Unchanged,
+            Some(_) => Self::Updated,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

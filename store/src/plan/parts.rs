@@ -58,6 +58,12 @@ pub struct Warning {
     pub text: String,
 }
 
+impl Warning {
+    pub(super) fn at(line: u32, text: impl Into<String>) -> Self {
+        Self { line: Some(line), text: text.into() }
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {

@@ -1,9 +1,17 @@
 //! Mermaid diagrams: which are accepted, and how they are drawn.
 
-use std::ops::Range;
+mod admit;
+mod draw;
+mod engine;
+mod svg;
+#[cfg(test)]
+mod tests;
+mod vet;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::admit::Candidate;
+pub use self::draw::{Drawing, Tint};
 use super::{Badge, Lines};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +30,14 @@ pub struct Diagram {
     pub status: Badge,
     /// Its fence in the text; None for one that came beside the text.
     pub lines: Option<Lines>,
+}
+
+impl Diagram {
+    /// All that a reviewer sees of it, which is what the plan's hash covers.
+    pub(super) fn content(&self) -> [&str; 6] {
+        let section = self.section.as_deref().unwrap_or_default();
+        [&self.id, &self.title, &self.explanation, section, self.purpose.name(), &self.source]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +74,17 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    pub const ALL: [Self; 8] = [
+        Self::Overview,
+        Self::Flow,
+        Self::Components,
+        Self::Architecture,
+        Self::Sequence,
+        Self::Data,
+        Self::State,
+        Self::Other,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Overview => "overview",
@@ -85,31 +112,19 @@ pub enum NodeClass {
     Risk,
 }
 
-/// A diagram in a terminal's cells.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Drawing {
-    /// Plain and harmless text, never wrapped.
-    pub rows: Vec<String>,
-    /// In reading order, and never overlapping.
-    pub tints: Vec<Tint>,
-}
+impl NodeClass {
+    pub const ALL: [Self; 7] =
+        [Self::Input, Self::Process, Self::Data, Self::System, Self::External, Self::Decision, Self::Risk];
 
-/// Cells of one row that belong to a node with a class.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tint {
-    pub row: usize,
-    pub columns: Range<usize>,
-    /// The same cells, as a range of the row's string.
-    pub bytes: Range<usize>,
-    pub class: NodeClass,
-}
-
-impl Diagram {
-    pub fn draw(&self) -> Result<Drawing, String> {
-        let text = mermaid_text::render(&self.source).map_err(|error| error.to_string())?;
-        Ok(Drawing {
-            rows: crate::text::harmless(&text).lines().map(str::to_owned).collect(),
-            tints: Vec::new(),
-        })
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Input => "input",
+            Self::Process => "process",
+            Self::Data => "data",
+            Self::System => "system",
+            Self::External => "external",
+            Self::Decision => "decision",
+            Self::Risk => "risk",
+        }
     }
 }

@@ -1,10 +1,14 @@
 //! A revision as files: a folder, a ZIP archive, or one web page.
 
+mod page;
+mod prose;
+
 use std::io::{self, Cursor, Write};
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+pub use self::page::html;
 use super::Plan;
 
 /// Paths and contents: `plan.md`, `plan.json` and `diagrams/ID.mmd`.
@@ -23,11 +27,4 @@ pub fn zip(plan: &Plan, revision: u32) -> io::Result<Vec<u8>> {
         archive.write_all(&content)?;
     }
     Ok(archive.finish()?.into_inner())
-}
-
-pub fn html(plan: &Plan, revision: u32) -> String {
-    format!(
-        "<!doctype html><title>Revision {revision}</title><pre>{}</pre>",
-        plan.text.replace('&', "&amp;").replace('<', "&lt;")
-    )
 }
