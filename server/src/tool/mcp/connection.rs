@@ -7,7 +7,7 @@ use std::process::Stdio;
 use futures_util::StreamExt;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation,
-    JsonObject, ServerResult, Tool,
+    JsonObject, ProtocolVersion, ServerResult, Tool,
 };
 use rmcp::service::{PeerRequestOptions, RequestHandle, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
@@ -32,7 +32,9 @@ pub(super) struct Connection {
 impl Connection {
     pub(super) async fn open(name: &str, reach: &Reach) -> Result<Self, Fault> {
         let us = Implementation::new("countersign", env!("CARGO_PKG_VERSION"));
-        let client = ClientConfig::new(ClientCapabilities::default(), us);
+        // The library would offer its newest version, which has no handshake to offer it in.
+        let client = ClientConfig::new(ClientCapabilities::default(), us)
+            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
         match reach {
             Reach::Program(program) => {
                 let lifeline = Lifeline::new()?;
