@@ -1,9 +1,31 @@
 //! What acts in countersign: the SSH server, the sessions' tasks, the agent and its tools.
 
+mod agent;
+pub mod cli;
+mod command;
+mod config;
+mod hub;
 pub mod model;
-
+mod run;
 pub mod sandbox;
-
+mod session;
+mod ssh;
 pub mod tool;
-
 pub mod vcs;
+mod viewer;
+
+use countersign_store::Refusal;
+
+/// Runs file and git work off the threads that answer people.
+async fn blocking<T, E>(work: impl FnOnce() -> Result<T, E> + Send + 'static) -> Result<T, Refusal>
+where
+    T: Send + 'static,
+    E: Into<Refusal> + Send + 'static,
+{
+    tokio::task::spawn_blocking(work).await.map_err(Refusal::failed)?.map_err(Into::into)
+}
+
+/// The server's locks guard single assignments, so one that a panic poisoned still holds good data.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

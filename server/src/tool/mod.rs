@@ -48,6 +48,7 @@ use self::seen::Seen;
 use self::spec::Tool;
 use crate::model::ToolSpec;
 use crate::sandbox::Sandbox;
+use crate::vcs::Snapshots;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -61,22 +62,12 @@ pub async fn specs(mcp: &mcp::Servers) -> Vec<ToolSpec> {
     Tool::ALL.into_iter().map(Tool::spec).chain(mcp.specs().await).collect()
 }
 
-/// Whether the call can run beside others.
-pub fn only_reads(call: &Call) -> bool {
-    Tool::named(&call.tool).is_some_and(Tool::only_reads)
-}
-
-/// The paths that a file tool would change, as the model wrote them.
-pub fn written_paths(call: &Call) -> Vec<&str> {
-    let arguments = Tool::named(&call.tool).map(Tool::written_arguments).unwrap_or_default();
-    arguments.iter().filter_map(|name| call.argument(name)).collect()
-}
-
 /// One session's tools, with what they have read and the jobs they have left running.
 pub struct Toolbox {
     sandbox: Arc<Sandbox>,
     mcp: mcp::Servers,
     seen: Arc<Seen>,
+    snapshots: Arc<Snapshots>,
     jobs: Jobs,
 }
 
@@ -84,12 +75,13 @@ pub struct Toolbox {
 struct Desk {
     terms: Terms,
     seen: Arc<Seen>,
+    snapshots: Arc<Snapshots>,
     abandoned: CancellationToken,
 }
 
 impl Toolbox {
-    pub fn new(sandbox: Arc<Sandbox>, mcp: mcp::Servers) -> Self {
-        Self { sandbox, mcp, seen: Arc::default(), jobs: Jobs::default() }
+    pub fn new(sandbox: Arc<Sandbox>, mcp: mcp::Servers, snapshots: Arc<Snapshots>) -> Self {
+        Self { sandbox, mcp, snapshots, seen: Arc::default(), jobs: Jobs::default() }
     }
 
     /// Dropping the future cancels the call.
@@ -132,8 +124,12 @@ impl Toolbox {
         A: DeserializeOwned + Send + 'static,
     {
         let arguments = arguments(call)?;
-        let desk =
-            Desk { terms: terms.clone(), seen: self.seen.clone(), abandoned: CancellationToken::new() };
+        let desk = Desk {
+            terms: terms.clone(),
+            seen: self.seen.clone(),
+            snapshots: self.snapshots.clone(),
+            abandoned: CancellationToken::new(),
+        };
         let _abandon_on_drop = desk.abandoned.clone().drop_guard();
         blocking(move || tool(arguments, &desk)).await?
     }

@@ -25,6 +25,14 @@ impl Desk {
         }
     }
 
+    /// Snapshots pass over ignored files, so one that a tool is about to change is saved for a rollback.
+    pub(super) fn keep(&self, target: &Target) -> Tried<()> {
+        let kept = if target.is_scratch() { Ok(()) } else { self.snapshots.keep(&target.to_string()) };
+        kept.map_err(|error| {
+            Stop::Failed(format!("{target} is unchanged, as it could not be saved first: {error}"))
+        })
+    }
+
     /// `compose` gets the file if there is one, and gives its new text.
     pub(super) fn rewrite(
         &self,
@@ -53,6 +61,7 @@ impl Desk {
             }
             return Err(plea.showing(Preview::Diff(diff())));
         }
+        self.keep(target)?;
         save(target, &bytes, file.as_ref().map(|file| &file.metadata))?;
         if was_read && let Ok(saved) = TextFile::load(target) {
             self.seen.note(reader, target, &saved.text, &saved.metadata);

@@ -57,21 +57,6 @@ impl Tool {
         }
     }
 
-    pub(super) fn only_reads(self) -> bool {
-        matches!(
-            self,
-            Self::ReadFile | Self::ListDir | Self::Glob | Self::Grep | Self::ReadUrl | Self::ReadSkill
-        )
-    }
-
-    pub(super) fn written_arguments(self) -> &'static [&'static str] {
-        match self {
-            Self::WriteFile | Self::EditFile | Self::DeleteFile => &["path"],
-            Self::MoveFile => &["from", "to"],
-            _ => &[],
-        }
-    }
-
     pub(super) fn spec(self) -> ToolSpec {
         let (required, optional) = self.parameters();
         let properties: Map<String, Value> = required

@@ -17,6 +17,8 @@ pub struct Ledger {
     pub baseline: Option<SnapshotId>,
     /// Whose changes the next snapshot will show.
     pub writer: Option<Origin>,
+    /// When the session first looked at its files. What was uncommitted then is pre-existing.
+    pub began: Option<jiff::Timestamp>,
     batches: Vec<Batch>,
     /// When each path was last committed, and last marked as reviewed.
     committed: Arc<BTreeMap<String, Seq>>,
@@ -95,9 +97,11 @@ impl Ledger {
         histories.into_values().filter_map(|history| joined(history).pop()).collect()
     }
 
-    /// Who last changed a file.
-    pub fn last_origin(&self) -> Option<Origin> {
-        self.batches.last().map(|batch| batch.origin)
+    /// Whatever last changed a file, even a rollback. Deleting created files is the second yes to the undo
+    /// before it, so that looks past rollbacks.
+    pub fn to_undo(&self, delete_created: bool) -> Option<Origin> {
+        let mut origins = self.batches.iter().rev().map(|batch| batch.origin);
+        origins.find(|origin| !(delete_created && matches!(origin, Origin::Rollback(_))))
     }
 
     /// Every version of a file that a rollback or a diff may need.

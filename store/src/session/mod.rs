@@ -150,6 +150,7 @@ impl Session {
     }
 
     fn apply_ledger(&mut self, by: Option<&UserName>, event: &LedgerEvent) {
+        self.ledger.began.get_or_insert(self.updated);
         self.ledger.apply(self.seq, event);
         if let LedgerEvent::RolledBack { restored, .. } = event {
             self.thread_mut(ThreadId::Main).tell(briefing::rolled_back(by, restored));

@@ -50,7 +50,9 @@ impl Bench {
             web: WebSettings::default(),
             reader: "main".into(),
         };
-        Self { home, toolbox: Toolbox::new(Arc::new(Sandbox::new()), Default::default()), terms }
+        let snapshots = Snapshots::open(home.path().join("snapshots"), terms.place.folder.clone());
+        let toolbox = Toolbox::new(Arc::new(Sandbox::new()), Default::default(), Arc::new(snapshots));
+        Self { home, toolbox, terms }
     }
 
     fn path(&self, path: &str) -> PathBuf {
@@ -141,12 +143,4 @@ async fn a_wrong_call_is_told_how_to_be_right() {
     bench.fails("read_file", at(&"a/".repeat(100_000)), "limit of 4096").await;
     let long = bench.ends(Ending::Failed, &"a".repeat(100_000), at("a")).await;
     assert!(long.text.len() <= TOOL_OUTPUT_LIMIT);
-}
-
-#[test]
-fn calls_tell_what_they_would_write() {
-    let moving = call("move_file", json!({ "from": "a", "to": "b" }));
-    assert_eq!((written_paths(&moving), only_reads(&moving)), (vec!["a", "b"], false));
-    let reading = call("read_file", at("a"));
-    assert_eq!((written_paths(&reading), only_reads(&reading)), (vec![], true));
 }

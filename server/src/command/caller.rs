@@ -1,0 +1,165 @@
+//! Whoever gave a command: who they are, what they sent, and how they are answered.
+
+use std::fmt::{Display, Write};
+use std::sync::Arc;
+
+use countersign_store::command::Text;
+use countersign_store::rules::Decision;
+use countersign_store::session::Session;
+use countersign_store::text::{self, MESSAGE_LIMIT, harmless, is_hidden};
+use countersign_store::{Actor, Refusal, SessionName};
+use serde::Serialize;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio_util::sync::CancellationToken;
+
+use crate::hub::Hub;
+use crate::session::{LiveSession, gone};
+
+pub struct Caller<'a> {
+    pub hub: Arc<Hub>,
+    pub actor: Actor,
+    pub json: bool,
+    /// The command came from a screen, which shows what happens next by itself.
+    pub on_screen: bool,
+    pub streams: Streams<'a>,
+}
+
+/// A command is never cut short between two of its effects: only its reads, writes and waits give up.
+pub struct Streams<'a> {
+    pub input: &'a mut (dyn AsyncRead + Send + Sync + Unpin),
+    pub output: &'a mut (dyn AsyncWrite + Send + Sync + Unpin),
+    /// Standard error.
+    pub notes: &'a mut (dyn AsyncWrite + Send + Sync + Unpin),
+    /// The other end is a terminal in raw mode.
+    pub crlf: bool,
+    pub gone: CancellationToken,
+}
+
+impl Streams<'_> {
+    pub async fn print(&mut self, text: &str) -> Result<(), Refusal> {
+        self.write(self.lines(text).as_bytes()).await
+    }
+
+    /// Bytes for a file or a program, as they are.
+    pub async fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+        unless_gone(&self.gone, self.output.write_all(bytes)).await?.map_err(Refusal::failed)
+    }
+
+    pub async fn note(&mut self, text: &str) -> Result<(), Refusal> {
+        let lines = self.lines(text);
+        unless_gone(&self.gone, self.notes.write_all(lines.as_bytes())).await?.map_err(Refusal::failed)
+    }
+
+    fn lines(&self, text: &str) -> String {
+        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        let lines = harmless(text).into_owned() + end;
+        if self.crlf { lines.replace('\n', "\r\n") } else { lines }
+    }
+}
+
+pub(super) async fn unless_gone<T>(
+    gone: &CancellationToken,
+    future: impl Future<Output = T>,
+) -> Result<T, Refusal> {
+    gone.run_until_cancelled(future).await.ok_or_else(|| Refusal::failed("the connection is closing"))
+}
+
+impl Caller<'_> {
+    pub(super) async fn session(&self, name: &SessionName) -> Result<Arc<LiveSession>, Refusal> {
+        self.hub.session(name, &self.actor).await
+    }
+
+    pub(super) async fn decide<T: Send + 'static>(
+        &self,
+        name: &SessionName,
+        rule: impl FnOnce(&mut Decision<'_>, &Actor) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.session(name).await?.decide(&self.actor, rule).await
+    }
+
+    /// Waits until the session is as `wanted`, for as long as this person is there and may see it.
+    pub(super) async fn until(
+        &self,
+        live: &LiveSession,
+        wanted: impl Fn(&Session) -> bool,
+    ) -> Result<Arc<Session>, Refusal> {
+        let mut state = live.state.subscribe();
+        let reached =
+            async { state.wait_for(|session| wanted(session)).await.map(|session| session.clone()).ok() };
+        let session = unless_gone(&self.streams.gone, live.deleted.run_until_cancelled(reached)).await?;
+        session
+            .flatten()
+            .filter(|session| self.hub.settings().shows(&session.workspace.path, &self.actor))
+            .ok_or_else(gone)
+    }
+
+    pub(super) async fn text(&mut self, text: &Text) -> Result<String, Refusal> {
+        if text.is_standard_input() {
+            self.input("1 MiB").await
+        } else {
+            Ok(text::unix_lines(&text.to_string()))
+        }
+    }
+
+    /// All of standard input. `limit` names the limit that the command has for it.
+    pub(super) async fn input(&mut self, limit: &str) -> Result<String, Refusal> {
+        let mut bytes = Vec::new();
+        let mut bounded = (&mut *self.streams.input).take(MESSAGE_LIMIT as u64 + 1);
+        unless_gone(&self.streams.gone, bounded.read_to_end(&mut bytes)).await?.map_err(Refusal::failed)?;
+        if bytes.len() > MESSAGE_LIMIT {
+            return Err(Refusal::failed(format!("standard input is over the limit of {limit}")));
+        }
+        text::decode(&bytes).map_err(|error| Refusal::failed(format!("standard input: {error}")))
+    }
+
+    /// Prints the result: `value` for a script that asked for JSON, and `words` for anyone else.
+    pub(super) async fn show(
+        &mut self,
+        value: &(impl Serialize + Sync),
+        words: impl Display + Send,
+    ) -> Result<(), Refusal> {
+        let text = if self.json { json_line(value)? } else { words.to_string() };
+        self.streams.print(&text).await
+    }
+
+    pub(super) async fn done(&mut self, words: impl Display + Send) -> Result<(), Refusal> {
+        let message = words.to_string();
+        self.show(&serde_json::json!({ "outcome": "done", "message": message }), &message).await
+    }
+}
+
+/// JSON with the characters that could command a terminal escaped, which loses nothing.
+pub(super) fn json_line(value: &impl Serialize) -> Result<String, Refusal> {
+    let json = serde_json::to_string(value).map_err(Refusal::failed)?;
+    let mut line = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_hidden(character) {
+            character.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(line, "\\u{unit:04x}"));
+        } else {
+            line.push(character);
+        }
+    }
+    Ok(line)
+}
+
+/// Rows in aligned columns, or `empty` if there are none.
+pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, empty: &str) -> String {
+    let rows: Vec<[String; N]> =
+        rows.into_iter().map(|row| row.map(|cell| cell.replace('\n', " "))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: String = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()))
+            .collect();
+        cells.trim_end().to_owned()
+    };
+    if rows.is_empty() { empty.to_owned() } else { rows.iter().map(line).collect::<Vec<_>>().join("\n") }
+}
+
+/// A time as tables show it, in the server's zone.
+pub(super) fn moment(at: jiff::Timestamp) -> String {
+    jiff::tz::TimeZone::system().to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string()
+}

@@ -1,0 +1,154 @@
+//! Commands on a session's changes: listing them, marking them as reviewed, and rolling them back.
+
+use std::collections::HashMap;
+
+use countersign_store::change::{ChangeKind, FileChange};
+use countersign_store::command::RollbackOptions;
+use countersign_store::event::LedgerEvent;
+use countersign_store::session::{LedgerRow, Origin, Owner, RowStatus, Session};
+use countersign_store::{Refusal, Seq, SessionName, risk};
+use serde::Serialize;
+use serde_json::json;
+
+use super::caller::{Caller, table};
+use crate::session::LiveSession;
+use crate::vcs::{self, Rollback, Snapshots};
+use crate::{blocking, run};
+
+#[derive(Serialize)]
+struct Change {
+    #[serde(flatten)]
+    row: LedgerRow,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
+}
+
+pub(super) async fn changes(
+    caller: &mut Caller<'_>,
+    name: &SessionName,
+    with_diffs: bool,
+) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let (session, folder) = (live.session(), live.folder.clone());
+    let changes = blocking(move || list(&session, &folder.snapshots, with_diffs)).await?;
+    let rows = changes.iter().map(|Change { row, .. }| {
+        let risk = format!("{} risk{}", row.risk, if row.reviewed { ", reviewed" } else { "" });
+        [row.kind.to_string(), row.path.clone(), row.status.to_string(), row.owner.to_string(), risk]
+    });
+    let diffs = changes.iter().filter_map(|change| change.diff.as_deref()).filter(|diff| !diff.is_empty());
+    let words =
+        diffs.fold(table(rows, "Nothing has changed."), |words, diff| words + "\n\n" + diff.trim_end());
+    caller.show(&changes, words).await
+}
+
+/// The session's own changes, then whatever else is uncommitted in its folder.
+fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Result<Vec<Change>> {
+    let mut rows = session.ledger.rows();
+    let standing: Vec<FileChange> = rows.iter().flat_map(|row| row.changes.clone()).collect();
+    let mut by_path: HashMap<String, String> = HashMap::new();
+    for (path, diff) in if with_diffs { diffs(snapshots, &standing)? } else { Vec::new() } {
+        by_path.entry(path).or_default().push_str(&diff);
+    }
+    let applied: std::collections::HashSet<String> =
+        rows.iter().filter(|row| row.status == RowStatus::Applied).map(|row| row.path.clone()).collect();
+    let others = snapshots.uncommitted()?.into_iter().filter(|(path, _)| !applied.contains(path));
+    rows.extend(others.map(|(path, kind)| foreign(session, path, kind)));
+    let change = |row: LedgerRow| Change { diff: by_path.remove(&row.path), row };
+    Ok(rows.into_iter().map(change).collect())
+}
+
+/// A file that was last written before the session first wrote is pre-existing; any other is a person's.
+fn foreign(session: &Session, path: String, kind: ChangeKind) -> LedgerRow {
+    let written = session.folder().join(&path).symlink_metadata().and_then(|file| file.modified()).ok();
+    let written = written.and_then(|written| jiff::Timestamp::try_from(written).ok());
+    let since = written.zip(session.ledger.began).is_some_and(|(written, began)| written > began);
+    LedgerRow {
+        kind,
+        status: RowStatus::Applied,
+        owner: if since { Owner::Person } else { Owner::PreExisting },
+        risk: risk::of(&path, kind == ChangeKind::Deleted),
+        reviewed: false,
+        changes: Vec::new(),
+        origins: Vec::new(),
+        path,
+    }
+}
+
+/// Diffs are for everyone who can see the session, so they leave out what looks like a secret.
+pub(super) fn diffs(snapshots: &Snapshots, changes: &[FileChange]) -> vcs::Result<Vec<(String, String)>> {
+    let mut diffs = snapshots.diff(changes)?;
+    for (path, diff) in diffs.iter_mut().filter(|(path, _)| risk::looks_secret(path)) {
+        *diff = format!("{path} looks like a secret, so its diff is not shown\n");
+    }
+    Ok(diffs)
+}
+
+pub(super) async fn mark_reviewed(
+    caller: &mut Caller<'_>,
+    name: &SessionName,
+    paths: Vec<String>,
+) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let rows = live.session().ledger.rows();
+    if let Some(path) = paths.iter().find(|path| !rows.iter().any(|row| row.path == **path)) {
+        return Err(Refusal::failed(format!("the session has not changed {path}; see `changes {name}`")));
+    }
+    live.record(&caller.actor, LedgerEvent::MarkedReviewed { paths }).await?;
+    caller.done("Marked as reviewed.").await
+}
+
+pub(super) async fn undo(
+    caller: &mut Caller<'_>,
+    name: &SessionName,
+    options: RollbackOptions,
+) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let origin = live.session().ledger.to_undo(options.delete_created);
+    roll_back(
+        caller,
+        &live,
+        origin.ok_or_else(|| Refusal::failed(format!("{name} has changed no file")))?,
+        options,
+    )
+    .await
+}
+
+pub(super) async fn roll_back(
+    caller: &mut Caller<'_>,
+    live: &LiveSession,
+    origin: Origin,
+    options: RollbackOptions,
+) -> Result<(), Refusal> {
+    let _pen = live.folder.borrow(&caller.hub).await?;
+    let (changes, folder) = (live.session().ledger.since(origin, Seq::default()), live.folder.clone());
+    let wanted = vcs::RollbackOptions { apply: options.yes, delete_created: options.delete_created };
+    let rollback = blocking(move || folder.snapshots.rollback(&changes, wanted)).await?;
+    if options.yes && !rollback.restored.is_empty() {
+        live.record(&caller.actor, run::rolled_back(&rollback)).await?;
+    }
+    let (deleted, restored): (Vec<_>, Vec<_>) =
+        rollback.restored.iter().partition(|change| change.after.is_none());
+    let paths =
+        |changes: Vec<&FileChange>| changes.into_iter().map(|change| change.path.clone()).collect::<Vec<_>>();
+    let (restored, deleted) = (paths(restored), paths(deleted));
+    let words = account(&rollback, &restored, &deleted, options.yes);
+    let Rollback { kept_created: kept, spared, .. } = &rollback;
+    let value = json!({ "applied": options.yes, "restored": restored, "deleted": deleted, "kept": kept, "spared": spared });
+    caller.show(&value, words).await
+}
+
+fn account(rollback: &Rollback, restored: &[String], deleted: &[String], applied: bool) -> String {
+    let groups = [
+        (if applied { "restored" } else { "would restore" }, restored, ""),
+        (if applied { "deleted" } else { "would delete" }, deleted, ""),
+        ("kept", &rollback.kept_created, "it was created; --delete-created removes it"),
+        ("spared", &rollback.spared, "it has been edited since"),
+    ];
+    let rows = groups.into_iter().flat_map(|(verb, paths, why)| {
+        paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])
+    });
+    let next = if applied { "" } else { "Nothing has changed yet: add --yes. " };
+    let limits =
+        "Commits, ignored files that commands wrote, and anything outside the workspace are not undone.";
+    format!("{}\n{next}{limits}", table(rows, "There is nothing left to roll back."))
+}

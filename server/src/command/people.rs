@@ -1,0 +1,115 @@
+//! `user …`
+
+use countersign_store::command::UserCommand;
+use countersign_store::db::Invitation;
+use countersign_store::text::{count, list};
+use countersign_store::{Key, Refusal};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+
+use super::caller::{Caller, moment, table};
+use crate::hub::Hub;
+use crate::ssh;
+
+pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result<(), Refusal> {
+    let (hub, actor) = (caller.hub.clone(), caller.actor.clone());
+    match command {
+        UserCommand::Add { name, role, email } => {
+            let (email, keys) = (email.map(address).transpose()?, keys(caller).await?);
+            let (what, words) =
+                (format!("added {name} as {role}, with {}", fingerprints(&keys)), count(keys.len(), "key"));
+            let words =
+                format!("{name} is a {role}, with {words}. They get in with `{}`.", hub.ssh_line(None));
+            let add = hub.change_people(&actor, what, move |db| {
+                db.enrol(&name, role, &keys)?;
+                email.map_or(Ok(()), |email| db.set_email(&name, &email))
+            });
+            add.await?;
+            caller.done(words).await
+        }
+        UserCommand::Invite { name, role, hours } => {
+            let (login, expires) = hub.invite(&actor, Invitation { name: name.clone(), role }, hours).await?;
+            let command = hub.ssh_line(Some(&login));
+            let words =
+                format!("Send {name} this line. It works once, until {}:\n{command}", moment(expires));
+            caller.show(&json!({ "login": login, "command": command, "expires": expires }), words).await
+        }
+        UserCommand::List => {
+            let roster = hub.roster();
+            let rows = roster.people.iter().map(|person| {
+                let keys: Vec<&str> = person.keys.iter().map(|key| key.fingerprint.as_str()).collect();
+                [
+                    person.name.to_string(),
+                    person.role.to_string(),
+                    person.email.clone().unwrap_or_default(),
+                    keys.join(" "),
+                ]
+            });
+            caller.show(&roster.people, table(rows, "Nobody yet.")).await
+        }
+        UserCommand::Role { name, role } => {
+            let words = format!("{name} is now a {role}.");
+            hub.change_people(&actor, format!("made {name} a {role}"), move |db| db.set_role(&name, role))
+                .await?;
+            caller.done(words).await
+        }
+        UserCommand::Email { name, email } => {
+            let (email, what) = (address(email)?, format!("changed {name}'s email"));
+            hub.change_people(&actor, what, move |db| db.set_email(&name, &email)).await?;
+            caller.done("Saved.").await
+        }
+        UserCommand::Key { name, remove: Some(fingerprint) } => {
+            let what = format!("removed {name}'s key {fingerprint}");
+            hub.change_people(&actor, what, move |db| db.remove_key(&name, &fingerprint)).await?;
+            caller.done("Removed the key, and closed its connections.").await
+        }
+        UserCommand::Key { name, remove: None } => {
+            let (role, keys) = (hub.roster().known(&name)?.role, keys(caller).await?);
+            let (what, words) = (
+                format!("gave {name} {}", fingerprints(&keys)),
+                format!("Added {}.", count(keys.len(), "key")),
+            );
+            hub.change_people(&actor, what, move |db| db.enrol(&name, role, &keys)).await?;
+            caller.done(words).await
+        }
+        UserCommand::Remove { name } => {
+            let words = format!("Removed {name}, and closed their connections.");
+            hub.change_people(&actor, format!("removed {name}"), move |db| db.remove_person(&name)).await?;
+            caller.done(words).await
+        }
+    }
+}
+
+impl Hub {
+    /// Gives the login name that works once, and when it expires.
+    pub async fn invite(
+        &self,
+        actor: &countersign_store::Actor,
+        invitation: Invitation,
+        hours: u16,
+    ) -> Result<(String, Timestamp), Refusal> {
+        let login = format!("{}{}", ssh::INVITATION_PREFIX, hex::encode(rand::random::<[u8; 12]>()));
+        let expires = Timestamp::now() + SignedDuration::from_hours(hours.into());
+        let (what, stored) = (format!("invited {} as {}", invitation.name, invitation.role), login.clone());
+        self.change_people(actor, what, move |db| db.invite(&stored, &invitation, expires)).await?;
+        Ok((login, expires))
+    }
+}
+
+async fn keys(caller: &mut Caller<'_>) -> Result<Vec<Key>, Refusal> {
+    ssh::read_keys(&caller.input("1 MiB").await?)
+}
+
+fn fingerprints(keys: &[Key]) -> String {
+    list(keys.iter().map(|key| &key.fingerprint))
+}
+
+/// It goes into commit headers, where a space or a bracket would end it. An empty one removes it.
+fn address(email: String) -> Result<String, Refusal> {
+    let plain = !email.contains(|it: char| it.is_whitespace() || it.is_control() || "<>".contains(it));
+    if plain && (email.is_empty() || email.contains('@')) {
+        Ok(email)
+    } else {
+        Err(Refusal::failed("that is not an email address"))
+    }
+}

@@ -1,0 +1,87 @@
+//! `run …`
+
+use countersign_store::command::RunCommand;
+use countersign_store::session::{CheckState, Origin, Session, Stage, ThreadId};
+use countersign_store::text::start_and_end;
+use countersign_store::{Refusal, Seq, SessionName};
+
+use super::caller::{Caller, table};
+use super::{ask, ledger};
+use crate::{blocking, run};
+
+/// The most of a run's diff that the reviewing model is handed; it can read the files for the rest.
+const REVIEWED_DIFF_LIMIT: usize = 128 * 1024;
+
+pub(super) async fn run(caller: &mut Caller<'_>, command: RunCommand) -> Result<(), Refusal> {
+    match command {
+        RunCommand::Status { session } => status(caller, &caller.session(&session).await?.session()).await,
+        RunCommand::Start { session } => {
+            let live = caller.session(&session).await?;
+            let drift = run::drift(&caller.hub, &live).await?;
+            live.decide(&caller.actor, move |it, by| it.start_run(by, &drift)).await?;
+            status(caller, &live.session()).await
+        }
+        RunCommand::Stop { session } => {
+            let live = caller.session(&session).await?;
+            live.decide(&caller.actor, |it, by| it.stop_run(by)).await?;
+            let stopping = live.session().run().is_some_and(|run| run.stage == Stage::Stopping);
+            caller
+                .done(if stopping {
+                    "It stops after the steps under way. Stop again to cut them short."
+                } else {
+                    "Stopped."
+                })
+                .await
+        }
+        RunCommand::Validate { session } => validate(caller, &session).await,
+        RunCommand::Review { session } => review(caller, &session).await,
+        RunCommand::Rollback { session, options } => {
+            let live = caller.session(&session).await?;
+            let origin = Origin::Run(live.session().finished_run()?.revision);
+            ledger::roll_back(caller, &live, origin, options).await
+        }
+    }
+}
+
+async fn status(caller: &mut Caller<'_>, session: &Session) -> Result<(), Refusal> {
+    let view = session.run_view(session.latest_run()?);
+    let words: Vec<String> = [view.to_string()].into_iter().chain(ask::questions(session)).collect();
+    let mut value = serde_json::json!(view);
+    value["questions"] =
+        serde_json::json!(session.questions.open.iter().map(|question| question.view()).collect::<Vec<_>>());
+    caller.show(&value, words.join("\n\n")).await
+}
+
+async fn validate(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let asked = live.decide(&caller.actor, |it, by| it.validate(by).map(|()| it.session().seq)).await?;
+    if caller.on_screen {
+        return caller.done("Validating.").await;
+    }
+    let over = |session: &Session| session.run().is_none_or(|run| run.commands().next().is_none());
+    let (session, _) = ask::follow(caller, &live, asked, over).await?;
+    let checks = &session.latest_run()?.checks;
+    caller
+        .show(checks, table(checks.iter().map(|check| [check.state.to_string(), check.command.clone()]), ""))
+        .await?;
+    match checks.iter().find(|check| check.state == CheckState::Failed) {
+        Some(check) => Err(Refusal::failed(format!("`{}` failed\n{}", check.command, check.failure))),
+        None => Ok(()),
+    }
+}
+
+async fn review(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let (session, folder) = (live.session(), live.folder.clone());
+    let changes = session.ledger.since(Origin::Run(session.latest_run()?.revision), Seq::default());
+    if changes.is_empty() {
+        return caller.done("The run has changed nothing.").await;
+    }
+    let diffs = blocking(move || ledger::diffs(&folder.snapshots, &changes)).await?;
+    let diff =
+        start_and_end(&diffs.into_iter().map(|(_, diff)| diff).collect::<String>(), REVIEWED_DIFF_LIMIT)
+            .into_owned();
+    let asked =
+        live.decide(&caller.actor, move |it, by| it.audit(by, diff).map(|()| it.session().seq)).await?;
+    ask::print_outcome(caller, &live, ThreadId::Audit, asked).await
+}

@@ -1,0 +1,107 @@
+//! The configuration file, and the settings that come of it.
+
+mod settings;
+mod watch;
+mod workspace;
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use countersign_store::permission::PermissionMode;
+use countersign_store::{Refusal, ReviewRules, plan, text};
+use serde::Deserialize;
+
+pub use self::settings::{Settings, Sources};
+pub use self::watch::watch;
+pub use self::workspace::Site;
+use crate::{model, sandbox, tool};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub listen: Option<String>,
+    pub public_address: Option<String>,
+    pub model: Option<model::Settings>,
+    pub review: ReviewRules,
+    pub permissions: Permissions,
+    pub sandbox: sandbox::Settings,
+    pub plan: plan::Settings,
+    pub run: Runs,
+    pub web: tool::WebSettings,
+    pub mcp: BTreeMap<String, tool::mcp::Settings>,
+    workspaces: BTreeMap<String, workspace::Table>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Permissions {
+    pub mode: PermissionMode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Runs {
+    pub parallel_steps: NonZeroUsize,
+    /// How long each of a plan's own commands may take.
+    pub command_minutes: std::num::NonZeroU32,
+}
+
+impl Default for Runs {
+    fn default() -> Self {
+        Self {
+            parallel_steps: const { NonZeroUsize::new(8).unwrap() },
+            command_minutes: const { std::num::NonZeroU32::new(30).unwrap() },
+        }
+    }
+}
+
+impl Config {
+    /// The defaults, but for the model.
+    pub fn with_model_of(other: Self) -> Self {
+        Self { model: other.model, ..Self::default() }
+    }
+
+    /// Nothing, if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Self>, Refusal> {
+        let failed =
+            |problem: &dyn std::fmt::Display| Refusal::failed(format!("{}: {problem}", path.display()));
+        match std::fs::read(path) {
+            Ok(bytes) => {
+                let text = text::decode(&bytes).map_err(|error| failed(&error))?;
+                Self::parse(&text).map(Some).map_err(|problem| failed(&problem))
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(failed(&error)),
+        }
+    }
+
+    /// An error names the line and does not quote it, as it could hold a pasted key.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        toml::from_str(text).map_err(|error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            format!(
+                "line {}: {}",
+                before.matches('\n').count() + 1,
+                error.message().trim().replace('\n', "; ")
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_misspelt_key_is_reported_with_its_line() {
+        let problem = Config::parse("[review]\n\naprovals = 2\n").unwrap_err();
+        assert!(problem.starts_with("line 3: unknown field `aprovals`"), "{problem}");
+    }
+
+    #[test]
+    fn no_approvals_at_all_is_refused() {
+        assert!(Config::parse("[review]\napprovals = 0\n").unwrap_err().starts_with("line 2"));
+    }
+}

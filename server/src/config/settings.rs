@@ -1,0 +1,76 @@
+//! The settings in force: the file, the command line and the environment together.
+
+use std::path::{Path, PathBuf};
+
+use countersign_store::{Actor, Policy, Refusal};
+
+use super::{Config, Site, workspace};
+use crate::model::{self, Model};
+
+/// What is fixed when the server starts. Paths have their symlinks resolved.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    /// The configuration file, which need not exist.
+    pub file: PathBuf,
+    pub data: PathBuf,
+    pub workspace: Option<PathBuf>,
+    pub home: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Settings {
+    pub config: Config,
+    pub model: Option<Model>,
+    /// Never empty.
+    pub sites: Vec<Site>,
+    /// The variables that hold API keys, which no command may inherit.
+    pub secret_env: Vec<String>,
+}
+
+impl Settings {
+    pub fn new(config: Config, sources: &Sources) -> Result<Self, Refusal> {
+        let model = config.model.clone().or_else(model::Settings::from_environment);
+        let configured = model.as_ref().and_then(model::Settings::key_variable);
+        let tokens = config.mcp.values().flat_map(|server| server.secret_env()).map(String::as_str);
+        let secrets = model::KEY_VARIABLES.iter().copied().chain(configured).chain(tokens);
+        Ok(Self {
+            secret_env: secrets.map(str::to_owned).collect(),
+            model: model.map(Model::new),
+            sites: workspace::sites(&config, sources)?,
+            config,
+        })
+    }
+
+    /// A session whose folder is no longer on offer keeps working, under the server's general rules.
+    pub fn policy(&self, workspace: &Path) -> Policy {
+        Policy {
+            review: self.site_at(workspace).map_or(self.config.review, |site| site.review),
+            permissions: self.config.permissions.mode,
+            parallel_steps: self.config.run.parallel_steps,
+            has_model: self.model.is_some(),
+        }
+    }
+
+    /// Only the console sees past a workspace's list of people.
+    pub fn shows(&self, workspace: &Path, actor: &Actor) -> bool {
+        let people = self.site_at(workspace).and_then(|site| site.people.as_ref());
+        actor.is_console() || people.is_none_or(|people| people.contains(&actor.name))
+    }
+
+    pub fn sites_for(&self, actor: &Actor) -> impl Iterator<Item = &Site> {
+        self.sites.iter().filter(|site| self.shows(&site.workspace.path, actor))
+    }
+
+    /// The workspace of that name, or else the first that this person may use.
+    pub fn site(&self, name: Option<&str>, actor: &Actor) -> Result<&Site, Refusal> {
+        let named = |site: &&Site| name.is_none_or(|name| site.workspace.name.eq_ignore_ascii_case(name));
+        self.sites_for(actor).find(named).ok_or_else(|| match name {
+            Some(name) => Refusal::failed(format!("there is no workspace {name}; see `workspace list`")),
+            None => Refusal::forbidden("no workspace is open to you; ask an admin"),
+        })
+    }
+
+    fn site_at(&self, path: &Path) -> Option<&Site> {
+        self.sites.iter().find(|site| path.starts_with(&site.workspace.path))
+    }
+}

@@ -1,0 +1,113 @@
+//! What every connection and session of one server shares.
+
+mod connection;
+mod folder;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use countersign_store::db::{self, AuditRecord, Store, Writer};
+use countersign_store::{Actor, Refusal, Roster};
+use jiff::Timestamp;
+use tokio::sync::watch;
+
+pub use self::connection::{Connection, Connections};
+pub use self::folder::{Folder, Folders, Pen};
+use crate::config::{Settings, Sources};
+use crate::sandbox::Sandbox;
+use crate::session::Sessions;
+use crate::tool::mcp;
+
+pub struct Hub {
+    pub sources: Sources,
+    pub address: SocketAddr,
+    pub started: Timestamp,
+    pub store: Store,
+    pub sessions: Sessions,
+    pub connections: Connections,
+    pub folders: Folders,
+    pub sandbox: Arc<Sandbox>,
+    pub mcp: mcp::Servers,
+    pub settings: watch::Sender<Arc<Settings>>,
+    pub roster: watch::Sender<Arc<Roster>>,
+    /// Held from a change to people until it is published, so that rosters are published in order.
+    changing_people: tokio::sync::Mutex<()>,
+}
+
+impl Hub {
+    pub async fn open(
+        sources: Sources,
+        settings: Settings,
+        store: Store,
+        address: SocketAddr,
+    ) -> Result<Arc<Self>, Refusal> {
+        let (roster, summaries) = store.read(|db| Ok((db.roster()?, db.summaries()?))).await?;
+        let mcp = mcp::Servers::default();
+        mcp.configure(&settings.config.mcp);
+        Ok(Arc::new(Self {
+            sources,
+            address,
+            started: Timestamp::now(),
+            store,
+            sessions: Sessions::new(summaries),
+            connections: Connections::default(),
+            folders: Folders::default(),
+            sandbox: Arc::new(Sandbox::new()),
+            mcp,
+            settings: watch::Sender::new(Arc::new(settings)),
+            roster: watch::Sender::new(Arc::new(roster)),
+            changing_people: tokio::sync::Mutex::default(),
+        }))
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.borrow().clone()
+    }
+
+    pub fn set_settings(&self, settings: Settings) {
+        self.mcp.configure(&settings.config.mcp);
+        self.settings.send_replace(Arc::new(settings));
+    }
+
+    pub fn roster(&self) -> Arc<Roster> {
+        self.roster.borrow().clone()
+    }
+
+    /// Changes people and records who did, in one transaction. It takes hold on open connections at once.
+    pub async fn change_people(
+        &self,
+        actor: &Actor,
+        what: String,
+        change: impl FnOnce(&Writer<'_>) -> Result<(), db::Error> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        let _in_order = self.changing_people.lock().await;
+        let record = AuditRecord::now(actor, what);
+        let roster = self
+            .store
+            .write(move |db| change(db).and_then(|()| db.audit(&record)).and_then(|()| db.roster()));
+        self.roster.send_replace(Arc::new(roster.await?));
+        self.connections
+            .close(|connection| connection.actor(self).is_err(), "Your access to this server was removed.");
+        Ok(())
+    }
+
+    /// The line that reaches this server, as a teammate would type it.
+    pub fn ssh_line(&self, login: Option<&str>) -> String {
+        let settings = self.settings();
+        let (host, port) = match settings.config.public_address.as_deref() {
+            Some(public) => {
+                match public.rsplit_once(':').and_then(|(host, port)| Some((host, port.parse().ok()?))) {
+                    Some((host, port)) => (host.trim_matches(['[', ']']).to_owned(), port),
+                    None => (public.to_owned(), self.address.port()),
+                }
+            }
+            None if self.address.ip().is_unspecified() => (host_name(), self.address.port()),
+            None => (self.address.ip().to_string(), self.address.port()),
+        };
+        format!("ssh -p {port} {}{host}", login.map(|login| format!("{login}@")).unwrap_or_default())
+    }
+}
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}

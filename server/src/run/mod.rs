@@ -1,0 +1,75 @@
+//! The work of a run that touches files: its commands, its snapshots and verdicts, and its rollback.
+
+mod checks;
+mod footprint;
+
+use std::time::Duration;
+
+use countersign_store::chat::Output;
+use countersign_store::event::LedgerEvent;
+use countersign_store::permission::Access;
+use countersign_store::rules::Report;
+use countersign_store::session::{Origin, Run, RunCommand};
+use countersign_store::{Refusal, RevisionNumber, Seq};
+use countersign_tui::room::Live;
+
+pub use self::checks::find_checks;
+pub use self::footprint::{drift, read_plan};
+use crate::blocking;
+use crate::sandbox::Job;
+use crate::session::{Worker, gone};
+use crate::vcs::{self, Rollback, RollbackOptions};
+
+/// A plan's own command was signed with the plan, so it passes no gate; it is still sandboxed.
+pub async fn command(worker: &Worker, of: RunCommand) -> Result<Report, Refusal> {
+    let command = worker.session.run().and_then(|run| run.command(of)).ok_or_else(gone)?.to_owned();
+    let timeout = Duration::from_mins(worker.hub.settings().config.run.command_minutes.get().into());
+    let (place, job) = (worker.place(), Job { command, access: Access::Write, timeout });
+    let running = worker.hub.sandbox.run(&place, job, |output| worker.stream(Live::Output(output)));
+    let finished = running.await.map_err(Refusal::failed)?;
+    let output = if finished.succeeded() {
+        Output::done(finished.report())
+    } else {
+        Output::failed(finished.report())
+    };
+    Ok(Report::CommandEnded { of, output })
+}
+
+pub async fn snapshot(worker: &Worker) -> Result<Report, Refusal> {
+    let (session, folder) = (worker.session.clone(), worker.live.folder.clone());
+    blocking(move || {
+        let snapshots = &folder.snapshots;
+        let id = snapshots.take(&session.active_run().map(Run::promised).unwrap_or_default())?;
+        let changes =
+            session.ledger.baseline.as_ref().map(|baseline| snapshots.changes(baseline, &id)).transpose()?;
+        let mut verdicts = Vec::new();
+        for step in session.unjudged() {
+            let start = step.start.as_ref().map_or(&id, |(_, snapshot)| snapshot);
+            verdicts.push((step.number, snapshots.judge(start, &id, &step.files)?));
+        }
+        Ok::<_, vcs::Error>(Report::Snapshot {
+            begun: session.seq,
+            id,
+            changes: changes.unwrap_or_default(),
+            verdicts,
+        })
+    })
+    .await
+}
+
+/// Created files stay: deleting them takes a second yes, with `run rollback --delete-created`.
+pub async fn roll_back_wave(worker: &Worker, run: RevisionNumber, since: Seq) -> Result<Report, Refusal> {
+    let (changes, folder) =
+        (worker.session.ledger.since(Origin::Run(run), since), worker.live.folder.clone());
+    let options = RollbackOptions { apply: true, delete_created: false };
+    let rollback = blocking(move || folder.snapshots.rollback(&changes, options)).await?;
+    Ok(Report::RolledBack(Ok(rolled_back(&rollback))))
+}
+
+pub fn rolled_back(Rollback { restored, kept_created, spared, .. }: &Rollback) -> LedgerEvent {
+    LedgerEvent::RolledBack {
+        restored: restored.as_slice().into(),
+        kept: kept_created.clone(),
+        spared: spared.clone(),
+    }
+}

@@ -1,0 +1,83 @@
+//! A live session: one task decides, commits and starts work, and everyone else holds this handle.
+
+mod directory;
+mod task;
+mod workers;
+
+use std::sync::Arc;
+
+use countersign_store::event::LedgerEvent;
+use countersign_store::rules::Decision;
+use countersign_store::session::{Session, Work};
+use countersign_store::{Actor, Refusal, SessionId};
+use countersign_tui::room::{Live, Room};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::CancellationToken;
+
+pub use self::directory::Sessions;
+pub use self::workers::Worker;
+use crate::hub::Folder;
+use crate::tool::Toolbox;
+
+pub struct LiveSession {
+    pub id: SessionId,
+    /// What has been committed.
+    pub state: watch::Sender<Arc<Session>>,
+    pub room: Arc<Room>,
+    /// Marked whenever the room has changed. A viewer that is behind just sees the latest.
+    pub redraw: watch::Sender<()>,
+    pub deleted: CancellationToken,
+    pub folder: Arc<Folder>,
+    pub toolbox: Toolbox,
+    orders: mpsc::Sender<Order>,
+}
+
+/// A rule for the session's task to apply.
+struct Order {
+    /// The key of the person who gave it.
+    key: Option<String>,
+    rule: Box<dyn FnOnce(&mut Decision<'_>) -> Acknowledge + Send>,
+}
+
+/// Answers an order, once the fate of its commit is known.
+type Acknowledge = Box<dyn FnOnce(Result<(), Refusal>) + Send>;
+
+impl LiveSession {
+    pub fn session(&self) -> Arc<Session> {
+        self.state.borrow().clone()
+    }
+
+    /// The only way to change a session. What it returns is on disk, and in [`LiveSession::session`].
+    pub async fn decide<T: Send + 'static>(
+        &self,
+        actor: &Actor,
+        rule: impl FnOnce(&mut Decision<'_>, &Actor) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (answer, answered) = oneshot::channel();
+        let (key, actor) = (actor.key.clone(), actor.clone());
+        let rule = Box::new(move |decision: &mut Decision<'_>| -> Acknowledge {
+            let outcome = rule(decision, &actor);
+            Box::new(move |committed| _ = answer.send(committed.and(outcome)))
+        });
+        self.orders.send(Order { key, rule }).await.map_err(|_| gone())?;
+        answered.await.map_err(|_| gone())?
+    }
+
+    pub async fn record(&self, actor: &Actor, event: LedgerEvent) -> Result<(), Refusal> {
+        self.decide(actor, |decision, by| {
+            decision.record(by, event);
+            Ok(())
+        })
+        .await
+    }
+
+    /// Shows what work is saying. Tokens bypass the task and the disk.
+    pub fn stream(&self, work: &Work, live: Live<'_>) {
+        self.room.stream(work, live);
+        self.redraw.send_replace(());
+    }
+}
+
+pub fn gone() -> Refusal {
+    Refusal::failed("the session has been deleted")
+}

@@ -1,0 +1,103 @@
+//! The SSH server: on a TCP port for people, and on a socket in the data folder for the local program.
+
+mod channel;
+mod keys;
+pub mod local;
+mod login;
+mod socket;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use russh::keys::PrivateKey;
+use russh::server::Config;
+use russh::{Disconnect, MethodKind, MethodSet};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::time::{sleep, timeout};
+use tokio_util::task::TaskTracker;
+
+pub use self::keys::{fingerprint, host_key, new_key, read_keys};
+pub use self::login::INVITATION_PREFIX;
+use self::login::{Door, Login};
+use self::socket::EagerSocket;
+use crate::hub::Hub;
+
+const LOGIN_DEADLINE: Duration = Duration::from_secs(60);
+/// The most connections that have not logged in yet. More wait in the kernel's queue.
+const STRANGERS: usize = 512;
+/// How long terminals get to restore themselves before their connection is cut.
+const GOODBYE: Duration = Duration::from_secs(1);
+
+fn config(host_key: PrivateKey, method: MethodKind) -> Arc<Config> {
+    let mut config = Config::default();
+    config.server_id =
+        russh::SshId::Standard(concat!("SSH-2.0-countersign_", env!("CARGO_PKG_VERSION")).into());
+    config.methods = MethodSet::from(&[method][..]);
+    config.keys = vec![host_key];
+    // Keys cannot be guessed, and a delay would be paid for each other key in a person's agent.
+    config.auth_rejection_time = Duration::ZERO;
+    config.max_auth_attempts = 32;
+    config.max_channels = 32;
+    config.inactivity_timeout = None;
+    config.keepalive_interval = Some(Duration::from_secs(30));
+    Arc::new(config)
+}
+
+pub async fn listen(hub: Arc<Hub>, listener: TcpListener, host_key: PrivateKey) {
+    let (config, strangers) = (config(host_key, MethodKind::PublicKey), Arc::new(Semaphore::new(STRANGERS)));
+    while let Ok(place) = strangers.clone().acquire_owned().await {
+        match listener.accept().await.and_then(|(stream, from)| Ok((EagerSocket::new(stream)?, from))) {
+            Ok((stream, from)) => {
+                tokio::spawn(converse(hub.clone(), config.clone(), stream, Door::Network(from), Some(place)));
+            }
+            Err(error) => {
+                tracing::warn!("cannot accept a connection: {error}");
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+/// One connection, from its greeting to its end.
+async fn converse(
+    hub: Arc<Hub>,
+    config: Arc<Config>,
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    door: Door,
+    place: Option<OwnedSemaphorePermit>,
+) {
+    let ((admitted, admission), channels) = (oneshot::channel(), TaskTracker::new());
+    let login = Login::new(hub.clone(), door, admitted, channels.clone());
+    let logging_in = async {
+        let (handle, protocol) = russh::server::start_stream(config, stream, login).await.ok()?;
+        let mut protocol = Box::pin(protocol);
+        tokio::select! {
+            biased;
+            connection = admission => Some((handle, protocol, connection.ok()?)),
+            _ = &mut protocol => None,
+        }
+    };
+    let Ok(Some((handle, protocol, connection))) = timeout(LOGIN_DEADLINE, logging_in).await else { return };
+    drop(place);
+    let _however_it_ends = connection.closing.clone().drop_guard();
+    let closed = async {
+        connection.closing.cancelled().await;
+        channels.close();
+        let goodbye = async {
+            channels.wait().await;
+            // The client reads what is left and hangs up by itself, unless it holds the connection open.
+            sleep(GOODBYE / 5).await;
+            let farewell = connection.farewell().unwrap_or_default().to_owned();
+            _ = handle.disconnect(Disconnect::ByApplication, farewell, String::new()).await;
+            std::future::pending::<()>().await;
+        };
+        _ = timeout(GOODBYE, goodbye).await;
+    };
+    tokio::select! {
+        _ = protocol => {}
+        () = closed => {}
+    }
+    hub.connections.leave(&connection);
+}
