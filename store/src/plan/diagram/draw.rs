@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use unicode_width::UnicodeWidthStr;
 
 use super::engine::{describe, guarded};
-use super::{Diagram, DiagramKind, NodeClass, vet};
+use super::{Diagram, DiagramKind, NodeClass, er, gantt, vet};
 use crate::text::harmless;
 
 /// What fits beside a margin in 80 columns. A wider drawing is scrolled, never cut.
@@ -39,14 +39,18 @@ impl Diagram {
         let (kind, marked) = (self.kind, harmless(&marked).into_owned());
         let plain = vet::settings_and_body(&harmless(&self.source)).1;
         let text = guarded(move |control| match kind {
-            DiagramKind::Flowchart | DiagramKind::Sequence | DiagramKind::State | DiagramKind::Class => {
-                by_merman(&marked, control).or_else(|_| by_mermaid_text(&plain))
+            // mermaid-text draws wrong edges for these, and a wrong picture is worse than the source.
+            DiagramKind::Class => by_merman(&marked, control),
+            DiagramKind::Er => by_merman(&er::as_classes(&plain, &control)?, control),
+            DiagramKind::Flowchart | DiagramKind::Sequence | DiagramKind::State => {
+                by_merman(&marked, control.clone()).or_else(|error| {
+                    if control.checkpoint().is_ok() { by_mermaid_text(&plain) } else { Err(error) }
+                })
             }
-            DiagramKind::Er
-            | DiagramKind::Gantt
-            | DiagramKind::Mindmap
-            | DiagramKind::Timeline
-            | DiagramKind::Journey => by_mermaid_text(&plain).or_else(|_| by_merman(&marked, control)),
+            DiagramKind::Gantt => gantt::draw(&plain, &control),
+            DiagramKind::Mindmap | DiagramKind::Timeline | DiagramKind::Journey => {
+                by_mermaid_text(&plain).or_else(|_| by_merman(&marked, control))
+            }
         })?;
         let mut drawing = Drawing::default();
         text.lines().for_each(|line| drawing.push(line));

@@ -8,7 +8,6 @@ use merman::model::SemanticDiagramModel as Model;
 use merman::{OperationControl, SemanticParser};
 
 use super::{Diagram, DiagramKind, NodeClass};
-use crate::plan::read::shortened;
 use crate::text::harmless;
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -28,21 +27,23 @@ pub fn guarded<T: Send + 'static>(
     })?
 }
 
+/// A library's error as one short line.
 pub fn describe(error: impl ToString) -> String {
-    let text = error.to_string();
-    let start: String = harmless(&text).split_whitespace().collect::<Vec<_>>().join(" ");
-    start
-        .split_once("): ")
-        .filter(|(kind, _)| kind.starts_with("Diagram parse error"))
-        .map_or_else(|| shortened(&start), |(_, why)| format!("{why:.240}"))
+    let line = harmless(&error.to_string()).split_whitespace().collect::<Vec<_>>().join(" ");
+    let why = line.strip_prefix("Diagram parse error").and_then(|rest| rest.split_once("): "));
+    format!("{:.240}", why.map_or(line.as_str(), |(_, why)| why))
+}
+
+pub fn parse(source: &str, control: &OperationControl) -> Result<Model, String> {
+    let parsed = SemanticParser::new().parse_diagram_controlled_sync(source, control);
+    Ok(parsed.map_err(describe)?.map_err(describe)?.model)
 }
 
 /// How many nodes the source has, or its syntax error.
 pub fn count_nodes(source: &str) -> Result<usize, String> {
     let source = source.to_owned();
     guarded(move |control| {
-        let parsed = SemanticParser::new().parse_diagram_controlled_sync(&source, &control);
-        Ok(match parsed.map_err(describe)?.map_err(describe)?.model {
+        Ok(match parse(&source, &control)? {
             Model::Flowchart(model) => model.nodes.len(),
             Model::Sequence(model) => model.actors.len(),
             Model::State(model) => model.nodes.len(),
@@ -68,6 +69,29 @@ impl Diagram {
             NodeClass::ALL.into_iter().filter(|class| has_classes && self.source.contains(class.name()));
         let definitions: String =
             used.map(|class| format!("classDef {} {}\n", class.name(), style(class))).collect();
-        self.error.clone().map_or_else(|| Ok(format!("{}\n{definitions}", self.source)), Err)
+        let source = if self.kind == DiagramKind::Class {
+            self.source.clone()
+        } else {
+            literal_brackets(&self.source)
+        };
+        self.error.clone().map_or_else(|| Ok(format!("{source}\n{definitions}")), Err)
     }
+}
+
+/// Mermaid would take the `<String>` of `Vec<String>` for a tag, and leave it out.
+fn literal_brackets(source: &str) -> String {
+    let mut parts = source.split('<');
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_name = |(inside, _): &(&str, &str)| {
+            inside.starts_with(char::is_alphabetic)
+                && inside.chars().all(|each| each.is_alphanumeric() || " ,_".contains(each))
+                && !inside.trim().eq_ignore_ascii_case("br")
+        };
+        text += &match part.split_once('>').filter(is_name).filter(|_| !text.ends_with('<')) {
+            Some((inside, rest)) => format!("#60;{inside}#62;{rest}"),
+            None => format!("<{part}"),
+        };
+    }
+    text
 }

@@ -3,6 +3,8 @@
 mod admit;
 mod draw;
 mod engine;
+mod er;
+mod gantt;
 mod svg;
 #[cfg(test)]
 mod tests;

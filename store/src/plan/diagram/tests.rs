@@ -15,7 +15,7 @@ const ONE_OF_EACH: [(&str, &str); 9] = [
     ),
     (
         "er",
-        "erDiagram\nUSER ||--o{ REPORT : owns\nREPORT ||--|{ ROW : holds\nUSER {\nint id PK\nstring name\n}\nREPORT {\nint id PK\nint user_id FK\n}",
+        "erDiagram\nUSER ||--o{ REPORT : owns\nREPORT ||--|{ ROW : holds\nUSER |o..o| API-KEY : \"signs with\"\nUSER {\nint id PK\nvarchar(80) name UK \"as shown\"\n}\nREPORT {\nint id PK\nint user_id FK\n}",
     ),
     (
         "class",
@@ -23,7 +23,7 @@ const ONE_OF_EACH: [(&str, &str); 9] = [
     ),
     (
         "gantt",
-        "gantt\ntitle Rollout\ndateFormat YYYY-MM-DD\nsection Build\nExporter :a, 2026-01-05, 5d\nManual :after a, 2d\nsection Ship\nRelease :crit, 2026-01-13, 1d",
+        "gantt\ntitle Rollout\ndateFormat YYYY-MM-DD\nsection Build\nExporter :a, 2026-01-05, 5d\nManual :after a, 2d\nsection Ship\nRelease :crit, r, 2026-01-13, 1d\nLive :milestone, after r, 0d",
     ),
     ("mindmap", "mindmap\n  root((Export))\n    Formats\n      CSV\n      JSON\n    Limits\n      Rows"),
     ("timeline", "timeline\ntitle Releases\nsection 2026\nJanuary : CSV : Manual\nMarch : JSON"),

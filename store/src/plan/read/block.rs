@@ -55,6 +55,15 @@ impl Block {
         matches!(self.kind, Kind::Item(Marker::Number(_)))
     }
 
+    /// The number written in its words, or else its list's.
+    pub fn number(&self) -> Option<&str> {
+        match (vocabulary::numbering(self.phrase().text), &self.kind) {
+            (Some(numbering), _) => Some(numbering.number),
+            (None, Kind::Item(Marker::Number(number))) => Some(number),
+            (None, _) => None,
+        }
+    }
+
     pub fn field(&self) -> Option<(Field, Phrase<'_>)> {
         match self.kind {
             Kind::Item(_) | Kind::Text => vocabulary::field(self.phrase()),

@@ -2,8 +2,9 @@
 
 use super::block::{Block, Kind, Node};
 use super::command::{self, Claim};
-use super::phrase::{Phrase, SEPARATORS};
-use super::vocabulary::{self, Field, has_word, is_one_of, key};
+use super::paths;
+use super::phrase::Phrase;
+use super::vocabulary::{self, Field, is_one_of, key};
 use crate::plan::Warning;
 use crate::risk::Risk;
 
@@ -19,6 +20,8 @@ pub struct Fields {
     pub risk: Option<Risk>,
     /// Paragraphs that are no field.
     pub prose: Vec<String>,
+    /// A numbered list or a block of code that is no field.
+    pub has_instructions: bool,
     runs: Vec<String>,
     /// One `Run` could not be read, or prose stands between two: running the rest alone would be wrong.
     runs_in_doubt: bool,
@@ -46,7 +49,7 @@ impl Fields {
                         && next
                             .head
                             .field()
-                            .is_none_or(|(_, value)| field == Field::Files && names_file(value))
+                            .is_none_or(|(_, value)| field == Field::Files && paths::names_file(value))
                 };
                 below.extend(std::iter::from_fn(|| rest.next_if(listed)).flat_map(Node::blocks));
             }
@@ -63,6 +66,8 @@ impl Fields {
 
     fn remark(&mut self, node: Node<'_>, warnings: &mut Vec<Warning>) {
         let own = node.head.phrase();
+        let is_code = matches!(&node.head.kind, Kind::Code { language, .. } if language != "mermaid");
+        self.has_instructions |= is_code || node.head.is_numbered();
         if !own.is_empty() && !node.head.is_heading() {
             self.prose.push(own.text.to_owned());
         }
@@ -100,26 +105,7 @@ impl Fields {
                     value.text.split([' ', ',']).next().map(|name| name.trim_matches(['@', '.']).to_owned())
             }
             Field::Files => {
-                let listed = below.iter().filter(|block| {
-                    block.is_item() && below.first().is_some_and(|first| block.indent < first.indent + 2)
-                });
-                let fenced = below.iter().filter_map(|block| match &block.kind {
-                    Kind::Code { language, text }
-                        if value.is_empty() && matches!(language.as_str(), "" | "text") =>
-                    {
-                        Some(text)
-                    }
-                    _ => None,
-                });
-                let listed = listed.map(|block| block.phrase()).filter(|item| {
-                    value.is_empty()
-                        || item
-                            .around_code()
-                            .is_some_and(|(before, code, _)| before.is_empty() && is_path(code))
-                });
-                let mut found: Vec<&str> = [value].into_iter().chain(listed).flat_map(paths).collect();
-                found
-                    .extend(fenced.flat_map(|text| text.lines().map(str::trim).filter(|line| is_path(line))));
+                let found = paths::promised(value, below);
                 if found.is_empty() {
                     warn("no path was found under Files; put each one in backticks");
                 }
@@ -175,69 +161,4 @@ fn commands(value: Phrase<'_>, below: &[&Block], claim: Claim) -> (Vec<String>, 
     };
     let complete = !parts.is_empty() && parts.iter().all(Option::is_some);
     (parts.into_iter().flatten().flatten().collect(), complete)
-}
-
-fn names_file(value: Phrase<'_>) -> bool {
-    value.around_code().is_some_and(|(_, code, _)| is_path(code) && !command::is_command(code, Claim::Check))
-}
-
-fn is_path(word: &str) -> bool {
-    let is_named = word.ends_with("file") && word.starts_with(char::is_uppercase)
-        || matches!(word, "README" | "LICENSE");
-    !word.contains(' ')
-        && !word.contains("()")
-        && (word.trim_end_matches('.').contains(['/', '.', '*']) || is_named)
-}
-
-/// The paths in a list such as "`a.py` (add `helper`), b.py - new".
-fn paths(mut rest: Phrase<'_>) -> Vec<&str> {
-    let mut found = Vec::new();
-    let (mut brackets, mut in_remark) = (0_usize, false);
-    loop {
-        let (prose, code, after) = rest.around_code().unwrap_or((rest, "", Phrase::default()));
-        let alone = found.is_empty() && code.is_empty() && !prose.text.contains(' ');
-        for word in prose.text.split_whitespace() {
-            brackets += word.matches('(').count();
-            let name = word.trim_end_matches([',', ';', '.', ':']).trim_matches('"');
-            in_remark |= !found.is_empty()
-                && SEPARATORS
-                    .iter()
-                    .any(|separator| *separator != "→" && *separator != " -> " && separator.trim() == word);
-            in_remark |= has_word(word, "not except see") && !is_path(name);
-            let is_plain =
-                brackets == 0 || word.contains('/') && !word.starts_with('(') && word.contains('(');
-            if is_plain
-                && !in_remark
-                && (is_path(name) && !matches!(name, "e.g" | "i.e" | "/" | "and/or")
-                    || alone && !name.is_empty())
-            {
-                found.extend(split_commas(name));
-            }
-            brackets = brackets.saturating_sub(word.matches(')').count());
-        }
-        if code.is_empty() {
-            return found.into_iter().map(without_position).filter(|path| !path.is_empty()).collect();
-        }
-        let is_listed = is_one_of(&key(prose.text), "|and|y") && !prose.text.ends_with([':', '-', '—']);
-        in_remark &= !(prose.text.ends_with([',', ';']) && is_path(code));
-        if brackets == 0 && !in_remark && (is_listed || is_path(code)) {
-            found.extend(split_commas(code));
-        }
-        rest = after;
-    }
-}
-
-/// Commas part paths, except inside a glob's braces.
-fn split_commas(paths: &str) -> impl Iterator<Item = &str> {
-    let has_braces = paths.contains('{');
-    paths.split(move |character| character == ',' && !has_braces).map(str::trim)
-}
-
-/// `src/app.py:12-30` promises `src/app.py`.
-fn without_position(path: &str) -> &str {
-    let is_position = |rest: &str| {
-        rest.trim_start_matches('L').starts_with(|first: char| first.is_ascii_digit())
-            || rest.starts_with(':')
-    };
-    path.split_once([':', '#']).filter(|(_, rest)| is_position(rest)).map_or(path, |(path, _)| path)
 }

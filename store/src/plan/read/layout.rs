@@ -1,7 +1,7 @@
 //! A plan's title, its sections, and which of them hold the steps.
 
 use super::block::{Block, Kind, Marker, Node, outline};
-use super::steps::{has_fields, noun};
+use super::shape::{has_fields, noun};
 use super::vocabulary::{self, Noun, STEPS, is_one_of};
 use crate::plan::SectionKind;
 
@@ -67,7 +67,14 @@ impl<'a> Layout<'a> {
             node.body.iter().any(|block| block.is_item() || block.is_heading() || is_counted(block))
         };
         let has_count = |node: Node<'_>| node.children().iter().any(|child| is_counted(child.head));
-        let is_marked = |node: Node<'_>| noun(node).is_some() || node.body.iter().any(Block::defines_step);
+        let is_step = |node: Node<'_>| {
+            node.children().iter().any(|child| !child.head.is_heading() && child.head.defines_step())
+        };
+        let holds_steps =
+            |node: Node<'_>| node.children().into_iter().any(|child| has_fields(child) || is_step(child));
+        let is_numbered = |node: Node<'_>| node.head.number().is_some();
+        let numbers_steps = self.sections.iter().any(|(_, node)| is_numbered(*node) && is_step(*node));
+        let is_marked = |node: Node<'_>| if numbers_steps { is_numbered(node) } else { holds_steps(node) };
         let tests: [&dyn Fn(Node<'_>) -> bool; 4] = [
             &|node| is_named(0)(node) && has_list(node) || noun(node).is_some(),
             &|node| is_named(1)(node) && has_list(node),
@@ -79,9 +86,7 @@ impl<'a> Layout<'a> {
             .find(|test| self.sections.iter().any(|(kind, node)| is_open(*kind) && test(*node)));
         for (kind, node) in self.sections.iter_mut().filter(|(kind, _)| is_open(*kind)) {
             let is_work = test.is_some_and(|test| test(*node));
-            let is_container = noun(*node).is_none()
-                && (*kind == SectionKind::Steps
-                    || !node.children().iter().any(|child| child.head.defines_step()));
+            let is_container = noun(*node).is_none() && (*kind == SectionKind::Steps || !numbers_steps);
             *kind = if is_work { SectionKind::Steps } else { SectionKind::Other };
             self.work.extend(is_work.then(|| if is_container { node.children() } else { vec![*node] }));
         }

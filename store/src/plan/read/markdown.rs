@@ -231,10 +231,12 @@ fn stands_alone(line: &mut Block, previous: &Block) -> bool {
         return true;
     }
     let above_is_bold = above.bold_start().is_some_and(|(_, rest)| rest.is_empty());
-    let mid_sentence = phrase.text.starts_with(char::is_lowercase)
-        && above.text.ends_with(char::is_alphabetic)
-        && !above_is_bold
-        && previous.field().is_none();
+    let mid_sentence = || {
+        phrase.text.starts_with(char::is_lowercase)
+            && above.text.ends_with(char::is_alphabetic)
+            && !above_is_bold
+            && previous.field().is_none()
+    };
     let has_label = phrase.labelled().is_some_and(|(label, _)| label.text.split(' ').count() <= 3);
-    has_label && !mid_sentence || above_is_bold && previous.kind == Kind::Text
+    has_label && !mid_sentence() || above_is_bold && previous.kind == Kind::Text
 }

@@ -6,24 +6,26 @@ mod fields;
 mod layout;
 mod markdown;
 mod needs;
+mod opening;
+mod paths;
 mod phrase;
 mod prose;
+mod shape;
 mod source;
 mod steps;
+mod stray;
 mod verification;
 mod vocabulary;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use sha2::{Digest, Sha256};
 
 use self::block::{Block, Kind, Node};
 use self::layout::Layout;
 use self::phrase::Phrase;
-use self::prose::Fact;
 use self::source::Source;
 use self::steps::Steps;
-use self::vocabulary::Field;
 use super::diagram::Candidate;
 use super::{
     Badge, DiagramDraft, Draft, PLAN_LIMIT, Plan, PlanError, Section, SectionKind, Settings, Step, Warning,
@@ -72,7 +74,7 @@ impl Plan {
 
     fn read_section(&mut self, kind: SectionKind, node: Node<'_>) {
         let title = node.head.phrase().text.trim_end_matches(':').to_owned();
-        if kind == SectionKind::Other && self.steps.is_empty() && vocabulary::key(&title) == "steps" {
+        if self.steps.is_empty() && !node.body.is_empty() && vocabulary::key(&title) == "steps" {
             self.warnings.push(Warning::at(
                 node.head.line(),
                 "no list was found here, so the plan runs as one agent step",
@@ -93,72 +95,6 @@ impl Plan {
             }
             SectionKind::Summary | SectionKind::Context | SectionKind::Steps | SectionKind::Other => {}
         }
-    }
-
-    /// The title, summary, confidence and scope, from wherever the plan states them.
-    fn read_opening(&mut self, layout: &Layout<'_>, source: &Source, given_title: Option<&str>) {
-        let outside_steps = layout.sections.iter().filter(|(kind, _)| *kind != SectionKind::Steps);
-        let blocks = layout
-            .preamble
-            .iter()
-            .map(|node| node.head)
-            .chain(outside_steps.clone().flat_map(|(_, node)| node.body));
-        let front =
-            source.front_matter.iter().filter_map(|(name, value)| Some((Fact::named(name)?, value.as_str())));
-        let headed = outside_steps.filter_map(|(_, node)| match node.body {
-            [only] => Some((Fact::named(node.head.phrase().text)?, only.phrase().text)),
-            _ => None,
-        });
-        let facts: Vec<(Fact, &str)> = blocks.flat_map(prose::facts).chain(front).chain(headed).collect();
-        let fact = |wanted| {
-            facts.iter().find(|(fact, value)| *fact == wanted && !value.is_empty()).map(|(_, value)| *value)
-        };
-        self.confidence = fact(Fact::Confidence).map(level);
-        self.scope = fact(Fact::Scope).map(level);
-
-        let is_prose = |block: &&Block| {
-            matches!(block.kind, Kind::Text | Kind::Quoted) && prose::facts(block).is_empty()
-        };
-        let mut opening = None;
-        for block in layout.preamble.iter().map(|node| node.head).filter(is_prose) {
-            match block.field() {
-                Some((Field::Goal, goal)) if !goal.is_empty() => self.goals.push(goal.text.to_owned()),
-                _ => _ = opening.get_or_insert(block.phrase().text),
-            }
-        }
-        let context = layout.sections.iter().filter(|(kind, _)| *kind == SectionKind::Context);
-        let context = context.flat_map(|(_, node)| node.body).find(is_prose).map(|block| block.phrase().text);
-        if self.summary.is_empty() {
-            let summary =
-                fact(Fact::Summary).or(opening).or(self.goals.first().map(String::as_str)).or(context);
-            self.summary = summary.unwrap_or_default().to_owned();
-        }
-        let heading = layout.title.map(|title| title.phrase().text);
-        let first_step = self.steps.first().map(|step| step.title.as_str());
-        let titles = [heading, fact(Fact::Title), given_title, opening, Some(&self.summary), first_step];
-        self.title =
-            shortened(titles.into_iter().flatten().find(|title| !title.trim().is_empty()).unwrap_or("Plan"));
-    }
-
-    /// A `Run` or `Check` that no step took must not pass for one that will run.
-    fn warn_of_stray_commands(&mut self, blocks: &[Block]) {
-        if let [Block { kind: Kind::Code { language, .. }, .. }] = blocks
-            && language != "mermaid"
-        {
-            self.warnings.push(Warning::at(1, "the whole plan is inside a code block, so it has no steps"));
-        }
-        let taken = self.commands().join("\n");
-        let warned: HashSet<u32> = self.warnings.iter().filter_map(|warning| warning.line).collect();
-        let is_aside = |section: &&Section| !matches!(section.kind, SectionKind::Steps | SectionKind::Other);
-        let asides: Vec<_> =
-            self.sections.iter().filter(is_aside).map(|section| section.lines.clone()).collect();
-        let is_stray = |block: &&Block| {
-            offered_commands(block).iter().any(|code| !taken.contains(code.trim().trim_start_matches("$ ")))
-                && !warned.contains(&block.line())
-                && !asides.iter().any(|lines| lines.contains(&block.line()))
-        };
-        let text = "this command is not a step's own Run: or Check: line, so it will not run by itself";
-        self.warnings.extend(blocks.iter().filter(is_stray).map(|block| Warning::at(block.line(), text)));
     }
 
     fn fences(&self, blocks: &[Block]) -> Vec<Candidate> {
@@ -214,41 +150,10 @@ impl Plan {
     }
 }
 
-/// The code that follows "Run:" or "Check:" anywhere in a block, or that is all of a "Run `x`".
-fn offered_commands(block: &Block) -> Vec<&str> {
-    if let Kind::Code { language, text } = &block.kind {
-        let is_field = |line: &&str| {
-            language == "indented"
-                && ["- run:", "- check:"].iter().any(|label| line.trim().to_lowercase().starts_with(label))
-        };
-        return text.lines().filter(is_field).collect();
-    }
-    let (mut rest, mut offered) = (block.phrase(), Vec::new());
-    while let Some((before, code, after)) = rest.around_code() {
-        let lead =
-            before.text.split(" (").next().unwrap_or_default().trim_end_matches([' ', '-', '–', '—', '=']);
-        let label = lead.rsplit(' ').next().unwrap_or_default();
-        let is_label = before.text.ends_with(':') || label == lead && after.detached().is_empty();
-        let is_command = match vocabulary::field_named(label) {
-            Some(Field::Run) => command::is_command(code, command::Claim::Run),
-            Some(Field::Check) => command::is_command(code, command::Claim::Check),
-            _ => false,
-        };
-        offered.extend((is_label && is_command).then_some(code));
-        rest = after;
-    }
-    offered
-}
-
 fn wording(step: &Step) -> Vec<String> {
     let first_word = step.title.split(' ').next().unwrap_or_default();
     let text = step.detail.split_once(first_word).map_or(step.detail.as_str(), |(_, rest)| rest);
     text.split_whitespace().map(str::to_owned).collect()
-}
-
-/// "High" is "high"; a sentence stays as it is.
-fn level(value: &str) -> String {
-    if value.contains(' ') { value.to_owned() } else { value.to_lowercase() }
 }
 
 fn unnumbered(phrase: Phrase<'_>) -> Phrase<'_> {

@@ -23,13 +23,12 @@ fn is_lead_in(node: Node<'_>) -> bool {
 
 pub fn questions(blocks: &[Block]) -> Vec<Question> {
     let nodes = outline(blocks);
+    // Options may stand unindented below their question, as a list of another kind.
     let is_option_of = |question: &Node<'_>, next: &Node<'_>| {
-        next.head.is_item()
-            && question.head.phrase().text.ends_with('?')
-            && question.body.is_empty()
-            && next.head.is_numbered()
-                != question.head.is_numbered() | !question.head.is_item() & !next.head.is_numbered()
-            && !next.head.phrase().text.ends_with('?')
+        let asks = |node: &Node<'_>| node.head.phrase().text.ends_with('?');
+        let is_other_list =
+            !question.head.is_item() || next.head.is_numbered() != question.head.is_numbered();
+        asks(question) && question.body.is_empty() && next.head.is_item() && is_other_list && !asks(next)
     };
     let mut rest = nodes.iter().copied().peekable();
     let mut questions = Vec::new();
@@ -53,7 +52,8 @@ pub fn questions(blocks: &[Block]) -> Vec<Question> {
 }
 
 fn choice(phrase: Phrase<'_>) -> Choice {
-    let (label, detail) = unnumbered(phrase).named();
+    let is_lettered = phrase.text.starts_with(char::is_alphabetic);
+    let (label, detail) = if is_lettered { unnumbered(phrase) } else { phrase }.named();
     Choice { label: label.text.to_owned(), detail: (!detail.is_empty()).then(|| detail.text.to_owned()) }
 }
 

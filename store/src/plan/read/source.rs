@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::plan::Warning;
+use super::vocabulary;
+use crate::plan::{SectionKind, Warning};
 use crate::text::harmless;
 
 pub struct Source {
@@ -15,7 +16,7 @@ pub struct Source {
 impl Source {
     pub fn new(text: &str, warnings: &mut Vec<Warning>) -> Self {
         warn_of_hidden_characters(text, warnings);
-        let text = dedented(text);
+        let text = with_numbered_headings(&dedented(text));
         let (front, body) =
             text.split_at_checked(front_matter_end(&text).unwrap_or(0)).unwrap_or(("", &text));
         let pairs = front
@@ -62,6 +63,26 @@ fn dedented(text: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let common = text.lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
     text.split('\n').map(|line| line.get(common..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
+}
+
+/// Markdown reads an underlined "2. Steps" as a list item.
+fn with_numbered_headings(text: &str) -> String {
+    let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
+    let mut fenced = false;
+    for index in 0..lines.len() {
+        let Some([title, underline]) = lines.get_mut(index..index + 2) else { break };
+        fenced ^= title.trim_start().starts_with("```") || title.trim_start().starts_with("~~~");
+        let is_all =
+            |mark: char| underline.len() >= 3 && underline.trim_end().chars().all(|each| each == mark);
+        let is_numbered = !fenced
+            && title.starts_with(|first: char| first.is_ascii_digit())
+            && underline.starts_with(['=', '-']);
+        if is_numbered && (is_all('=') || is_all('-') && vocabulary::section(title) != SectionKind::Other) {
+            title.insert_str(0, if is_all('=') { "# " } else { "## " });
+            underline.clear();
+        }
+    }
+    lines.join("\n")
 }
 
 fn front_matter_end(text: &str) -> Option<usize> {

@@ -1,9 +1,10 @@
 //! Finds the phases and steps in a section, whether they are items or headings.
 
-use super::block::{Kind, Marker, Node};
+use super::block::Node;
 use super::fields::Fields;
 use super::needs::{self, Wish};
 use super::phrase::Phrase;
+use super::shape::{has_fields, has_listed_steps, is_phase, noun, own_of_last, step_test};
 use super::vocabulary::{self, Field, Noun};
 use super::{shortened, unnumbered};
 use crate::plan::{Badge, Lines, Phase, Step, Warning, distinct};
@@ -61,8 +62,17 @@ impl<'a> Steps<'a> {
             .next_if(|group| !group.first().is_some_and(|first| starts_step(*first)))
             .unwrap_or_default()
             .to_vec();
+        let mut has_counted = false;
         while let Some((&head, loose)) = groups.next().and_then(<[_]>::split_first) {
             let is_last = groups.peek().is_none();
+            let number = head.head.number();
+            if number == Some("1") && std::mem::take(&mut has_counted) {
+                self.warnings.push(Warning::at(
+                    head.head.line(),
+                    "the numbers start again here, but these are steps too",
+                ));
+            }
+            has_counted |= !matches!(number, None | Some("0" | "1"));
             let owned = if is_last { own_of_last(head, loose, phase.is_some()) } else { loose.len() };
             let (own, others) = loose.split_at(owned);
             let is_group = noun(head) == Some(Noun::Phase)
@@ -84,6 +94,10 @@ impl<'a> Steps<'a> {
         let title = if title.is_empty() { heading.head.phrase().text } else { title };
         self.phases.push(Phase { title: title.to_owned(), ..Phase::default() });
         let spare = self.read(&heading.children(), Some(index));
+        if self.steps.last().is_none_or(|step| step.phase != index) {
+            self.phases.pop();
+            return self.step(heading, &[], None);
+        }
         let mut fields = Fields::default();
         fields.read(&spare, &mut self.warnings);
         if !fields.files.is_empty()
@@ -105,7 +119,7 @@ impl<'a> Steps<'a> {
         let (words, after) = needs::take_clause(unnumbered(written));
         let (title, summary) = title_and_summary(words.phrase());
         let mut fields = Fields::default();
-        let mut below = [node.children(), loose.to_vec()].concat();
+        let below = [node.children(), loose.to_vec()].concat();
         let inline =
             |phrase| vocabulary::field(phrase).filter(|(field, value)| is_inline_field(*field, *value));
         let own_field = inline(words.phrase());
@@ -119,7 +133,7 @@ impl<'a> Steps<'a> {
         {
             fields.after.extend(needs::take_clause(block.phrase()).1);
         }
-        below.retain(|node| !node.head.phrase().is_empty() || !node.body.is_empty() || !node.head.is_item());
+
         fields.read(&below, &mut self.warnings);
 
         let lines = line..=*loose.last().unwrap_or(&node).lines().end();
@@ -139,12 +153,14 @@ impl<'a> Steps<'a> {
             self.phases.push(Phase { title: title.clone(), implicit: true, ..Phase::default() });
             self.phases.len() - 1
         });
-        let number = match (vocabulary::numbering(written.text), &node.head.kind) {
-            (Some(numbering), _) => Some(numbering.number.to_owned()),
-            (None, Kind::Item(Marker::Number(number))) => Some(number.clone()),
-            (None, _) => None,
-        };
+        let number = node.head.number().map(str::to_owned);
         let run = fields.run();
+        if run.is_some() && fields.has_instructions {
+            self.warnings.push(Warning::at(
+                line,
+                "only this step's Run happens; nobody follows the list or code beside it",
+            ));
+        }
         let by_files = fields.files.iter().map(|file| risk::of(file, false)).max();
         let summary =
             Some(summary.text).filter(|text| !text.is_empty()).or(fields.prose.first().map(String::as_str));
@@ -186,69 +202,4 @@ fn is_inline_field(field: Field, value: Phrase<'_>) -> bool {
         before.is_empty() && (field == Field::Files || value.text.trim_end_matches('.') == code)
     };
     matches!(field, Field::Files | Field::Run) && value.around_code().is_some_and(ends_with_code)
-}
-
-pub fn noun(node: Node<'_>) -> Option<Noun> {
-    vocabulary::numbering(node.head.phrase().text)?.noun.filter(|_| node.head.kind != Kind::Quoted)
-}
-
-pub fn has_fields(node: Node<'_>) -> bool {
-    node.head.is_item() && node.body.iter().any(|block| block.defines_step())
-}
-
-fn has_listed_steps(heading: Node<'_>) -> bool {
-    heading.children().into_iter().any(|node| node.head.is_numbered() || has_fields(node))
-}
-
-/// Numbers outrank checkboxes, which outrank bullets: beside a higher rank, a lower one is a step's detail.
-fn step_test(items: &[Node<'_>]) -> impl Fn(Node<'_>) -> bool + use<> {
-    let rank = |node: Node<'_>| match &node.head.kind {
-        Kind::Item(Marker::Number(_)) => 3,
-        _ if noun(node) == Some(Noun::Step) => 3,
-        _ if node.head.field().is_some()
-            && node.head.phrase().bold_start().is_none()
-            && !has_fields(node) =>
-        {
-            0
-        }
-        Kind::Item(Marker::Checkbox) => 2,
-        Kind::Item(Marker::Bullet)
-            if node.head.field().is_none_or(|(_, value)| !value.has_code()) || has_fields(node) =>
-        {
-            1
-        }
-        _ => 0,
-    };
-    let best = items.iter().map(|node| rank(*node)).max().unwrap_or(0).max(1);
-    move |node| rank(node) == best || has_fields(node) && node.head.field().is_none()
-}
-
-/// How many unindented blocks after the last step are still its own, rather than its phase's or section's.
-fn own_of_last(step: Node<'_>, loose: &[Node<'_>], in_phase: bool) -> usize {
-    let is_flat = loose.iter().any(|node| node.head.defines_step()) && step.body.is_empty();
-    let is_own = |node: &&Node<'_>| match node.head.field() {
-        Some((Field::Check, _)) => !in_phase || is_flat,
-        Some(_) => true,
-        None => node.head.kind != Kind::Text || step.head.kind == Kind::Text,
-    };
-    loose.iter().take_while(is_own).count()
-}
-
-/// A heading is a phase when steps stand under it. Otherwise it is a step itself.
-fn is_phase(heading: Node<'_>) -> bool {
-    let children = heading.children();
-    let any = |test: fn(Node<'_>) -> bool| children.iter().any(|node| test(*node));
-    if any(|node| {
-        has_fields(node) && node.head.field().is_none() || node.head.is_numbered() && has_fields(node)
-    }) || any(|node| node.head.is_heading() && noun(node) == Some(Noun::Step))
-    {
-        return true;
-    }
-    if noun(heading) == Some(Noun::Step) || any(|node| node.head.defines_step() && !node.head.is_numbered()) {
-        return false;
-    }
-    let is_numbered = noun(heading).is_none() && vocabulary::numbering(heading.head.phrase().text).is_some();
-    any(|node| node.head.is_numbered() || noun(node).is_some())
-        || !is_numbered
-            && any(|node| (node.head.is_item() || node.head.is_heading()) && node.head.field().is_none())
 }

@@ -7,8 +7,7 @@ use super::vocabulary::{Field, field_named, has_word, is_one_of, key};
 use crate::plan::{Verification, Warning};
 
 const BY_HAND: &str = "manual manually manualmente optional optionally opcional not never don avoid skip if";
-const OUTCOME: &str =
-    "expected expect output outputs prints shows see returns contains says result response esperado salida";
+const OUTCOME: &str = "expected expect output outputs print prints show shows return like see returns contains says result response esperado salida";
 
 pub fn read(blocks: &[Block], warnings: &mut Vec<Warning>) -> Vec<Verification> {
     let mut entries: Vec<Verification> = Vec::new();
@@ -99,7 +98,9 @@ fn commands(block: &Block, parent: Option<&str>) -> Vec<Verification> {
     };
     let remark = remark.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(remark);
     let entry = |command: String| Verification {
-        label: label.unwrap_or_else(|| command.lines().next().unwrap_or_default()).to_owned(),
+        label: label
+            .unwrap_or_else(|| command.lines().find(|line| !line.starts_with('#')).unwrap_or_default())
+            .to_owned(),
         expected: (!remark.is_empty()).then(|| remark.to_owned()),
         command: Some(command),
     };
@@ -123,7 +124,10 @@ fn in_line(phrase: Phrase<'_>) -> Option<(Option<&str>, command::Commands<'_>)> 
     }
     let is_declared = field_named(label) == Some(Field::Run);
     let names_outcome = has_word(label, OUTCOME);
-    let claim = if is_declared || says_run || code.contains(' ') && !label.is_empty() && !names_outcome {
+    let claim = if is_declared
+        || says_run
+        || code.contains(' ') && !names_outcome && (!label.is_empty() || code.contains(" -"))
+    {
         Claim::Check
     } else {
         Claim::Mention
