@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct SnapshotId(pub String);
 
 /// One version of one file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Version {
     pub blob: String,
     /// As git has it: `0o100644`, `0o100755` or `0o120000`.

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// Whether the workspace may change. No answer and no setting widens `Read`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Access {
     Read,
     Write,

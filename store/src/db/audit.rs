@@ -57,6 +57,10 @@ impl Reader<'_> {
             |place: String| Error::from(Refusal::failed(format!("{place} does not match its hash chain")));
         let mut select = self.0.prepare("SELECT id, hash, record FROM audit ORDER BY id")?;
         let (mut links, _) = walk(select.query([])?, |id| broken(format!("audit record {id}")))?;
+        let written = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'audit'";
+        if u64::from(self.0.query_row(written, [], |row| row.get::<_, u32>(0))?) != links {
+            return Err(broken(format!("audit record {}, which is missing,", links + 1)));
+        }
         let mut select =
             self.0.prepare("SELECT seq, hash, entry FROM events WHERE session = ? ORDER BY seq")?;
         let mut sessions = self.0.prepare("SELECT id, name, hash FROM sessions ORDER BY id")?;

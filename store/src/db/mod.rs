@@ -59,8 +59,9 @@ pub struct Store(Arc<Shared>);
 
 struct Shared {
     path: PathBuf,
-    writes: writer::Queue,
+    /// Closed before the writer, which can then fold the write-ahead log into the database.
     readers: Mutex<Vec<Connection>>,
+    writes: writer::Queue,
     /// Declared last, so that it is released only once the writer has finished.
     _lock: File,
 }

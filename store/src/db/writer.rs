@@ -56,7 +56,9 @@ impl Queue {
                 _ = answer.send(written.and_then(|value| failure.map_or(Ok(value), Err)));
             })
         });
-        self.jobs.iter().zip([job]).for_each(|(jobs, job)| _ = jobs.send(job));
+        if let Some(jobs) = &self.jobs {
+            _ = jobs.send(job);
+        }
         answered.await.map_err(|_| Error::NotSaved("the writer has stopped".to_owned()))?
     }
 }

@@ -16,7 +16,7 @@ impl Entry {
             Event::Turn(event) => turn(event),
             Event::Review(event) => review(event, self.by.is_some()),
             Event::Question(event) => question(event),
-            Event::Run(event) => run(event),
+            Event::Run(event) => run(event, self.by.is_some()),
             Event::Ledger(event) => ledger(event),
         }
     }
@@ -143,7 +143,7 @@ fn question(event: &QuestionEvent) -> Option<String> {
     })
 }
 
-fn run(event: &RunEvent) -> Option<String> {
+fn run(event: &RunEvent, by_a_person: bool) -> Option<String> {
     Some(match event {
         RunEvent::RunCreated { revision, terms, .. } if terms.hold => {
             format!("The run of revision {revision} is held until `run start`")
@@ -162,6 +162,7 @@ fn run(event: &RunEvent) -> Option<String> {
         RunEvent::ValidationRequested => "asked to validate the run again".to_owned(),
         RunEvent::AuditRequested { .. } => "asked for an independent review of the changes".to_owned(),
         RunEvent::RunStopping => "asked the run to stop after the steps under way".to_owned(),
+        RunEvent::RunClosing { .. } if by_a_person => "stopped the run".to_owned(),
         RunEvent::RunEnded { revision, report } => format!("The run of revision {revision} {report}"),
         RunEvent::RunCreated { .. }
         | RunEvent::PhaseCleared { .. }

@@ -53,6 +53,7 @@ impl Decision<'_> {
             return Ok(Approved { outcome: Verdict::AlreadyApproved, by });
         }
         self.need_open_session()?;
+        self.latest()?;
         let open = self.shown(number).and_then(|each| match each.status {
             PlanStatus::Pending => Ok(each.clone()),
             _ => Err(decided(each)),
@@ -73,26 +74,38 @@ impl Decision<'_> {
             ));
         }
         if !rules.author_may_approve && revision.authors.contains(&actor.name) {
-            if revision.steered_by.is_empty() || rules.approvals.get() > 1 {
-                return Err(Refusal::forbidden(format!(
-                    "you are an author of revision {number}; someone else must approve it"
-                )));
-            }
-            if !revision.endorsed {
-                self.did(actor, ReviewEvent::Endorsed { revision: number });
-            }
-            return Ok(());
+            return self.endorse(actor, revision, approval);
         }
         let earlier = revision.approvals.iter().find(|earlier| earlier.by == actor.name);
         if let Some(earlier) = earlier {
             approval.terms = approval.terms.and(earlier.terms);
             approval.note = match (&earlier.note, approval.note) {
-                (Some(first), Some(second)) if !first.contains(&second) => Some(format!("{first}\n{second}")),
+                (Some(first), Some(second)) if !format!("\n{first}\n").contains(&format!("\n{second}\n")) => {
+                    Some(format!("{first}\n{second}"))
+                }
                 (first, second) => first.clone().or(second),
             };
         }
         if earlier != Some(&approval) {
             self.did(actor, ReviewEvent::ApprovalGiven { revision: number, approval });
+        }
+        Ok(())
+    }
+
+    /// An author who may not approve can still accept what a reviewer's context made of their plan.
+    fn endorse(&mut self, actor: &Actor, revision: &Revision, approval: Approval) -> Result<(), Refusal> {
+        let (rules, number) = (self.policy.review, revision.number);
+        let refuse = |advice| Refusal::forbidden(format!("you are an author of revision {number}; {advice}"));
+        if rules.approvals.get() > 1 || revision.steered_by.iter().all(|name| revision.authors.contains(name))
+        {
+            return Err(refuse("someone else must approve it"));
+        }
+        if approval.note.is_some() || approval.terms.hold || approval.terms.autonomy > rules.autonomy {
+            let refusal = refuse("you may endorse it as it is, but its approver chooses how it runs");
+            return Err(self.keep_as_comment(actor, approval.note.unwrap_or_default(), refusal));
+        }
+        if !revision.endorsed {
+            self.did(actor, ReviewEvent::Endorsed { revision: number });
         }
         Ok(())
     }
@@ -114,12 +127,12 @@ impl Decision<'_> {
         self.happened(ReviewEvent::PlanApproved { revision: number, hash, approvers: by.clone() });
         self.stop_turns(actor);
         if !self.session.review_only {
-            self.create_run(actor, &revision);
+            self.create_run(actor, &revision, &by);
         }
         Ok(Approved { outcome: Verdict::Approved, by })
     }
 
-    fn create_run(&mut self, actor: &Actor, revision: &Revision) {
+    fn create_run(&mut self, actor: &Actor, revision: &Revision, approvers: &[UserName]) {
         let chosen =
             revision.approvals.iter().map(|approval| approval.terms).fold(RunTerms::default(), RunTerms::and);
         let needs_model =
@@ -136,8 +149,10 @@ impl Decision<'_> {
             terms,
             parallel_steps: self.policy.parallel_steps.get(),
         });
-        for Approval { by, note, .. } in revision.approvals.iter().filter(|_| needs_model) {
-            note.iter().for_each(|note| self.note_run(by, note.clone()));
+        for Approval { by, note, .. } in &revision.approvals {
+            if let Some(note) = note.clone().filter(|_| needs_model && approvers.contains(by)) {
+                self.note_run(by, note);
+            }
         }
         self.enter_build_mode(actor);
         if stranded {
@@ -150,7 +165,8 @@ impl Decision<'_> {
     /// Until the run starts, an approver may think again.
     pub fn unapprove(&mut self, actor: &Actor, number: RevisionNumber) -> Result<(), Refusal> {
         let revision = self.shown(number)?;
-        if !revision.approvers().contains(&actor.name) {
+        let endorsed = revision.endorsed && revision.authors.contains(&actor.name);
+        if !endorsed && !revision.approvers().contains(&actor.name) {
             return Ok(());
         }
         let held = self.session.held_run().is_some_and(|run: &Run| run.revision == number);

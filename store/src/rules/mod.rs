@@ -3,6 +3,7 @@
 //! A rule checks before it emits, and all that it emitted is committed even when it goes on to refuse:
 //! that is how text that loses a race is kept.
 
+mod action;
 mod answer;
 mod approval;
 mod checkpoint;

@@ -1,12 +1,17 @@
 //! Rules for what comes back from a session's [`Work`](crate::session::Work).
 
+use serde_json::Value;
+
 use super::{Decision, Submission};
 use crate::change::{FileChange, FileVerdict, SnapshotId};
-use crate::chat::{CallId, Output, Reply};
+use crate::chat::{Block, CallId, Output, Reply};
 use crate::event::{Cause, LedgerEvent, RunEvent, TurnEvent};
-use crate::permission::{Access, Petition};
-use crate::session::{About, Mode, Question, QuestionKind, RunCommand, Stage, ThreadId};
+use crate::permission::Petition;
+use crate::session::{About, Mode, Outcome, Question, QuestionKind, RunCommand, Stage, ThreadId};
 use crate::{Seq, StepNumber};
+
+/// Arguments nested deeper than this could be stored, and never read again.
+const ARGUMENT_DEPTH: usize = 64;
 
 #[derive(Clone, Debug)]
 pub enum Report {
@@ -67,10 +72,13 @@ pub enum Report {
 
 impl Decision<'_> {
     pub fn report(&mut self, report: Report) {
+        if !self.awaits(&report) {
+            return;
+        }
         match report {
             Report::Briefed { thread, text } => self.happened(TurnEvent::Briefed { thread, text }),
             Report::Replied { thread, heard, reply } => {
-                self.happened(TurnEvent::Replied { thread, heard, reply })
+                self.happened(TurnEvent::Replied { thread, heard, reply: storable(reply) })
             }
             Report::TurnFailed { thread, reason } => self.cut_turn(None, thread, Cause::Failed(reason)),
             Report::CallEnded { thread, call, output } => self.end_call(thread, &call, output),
@@ -102,12 +110,32 @@ impl Decision<'_> {
             Report::RolledBack(Err(reason)) => {
                 self.notice(format!("The rollback failed: {reason}. `run rollback` tries again."));
                 if let Some(Stage::Closing { .. }) = self.session.run().map(|run| run.stage) {
-                    self.happened(RunEvent::RunClosing {
-                        outcome: crate::session::Outcome::Failed,
-                        rollback_since: None,
-                    });
+                    self.happened(RunEvent::RunClosing { outcome: Outcome::Failed, rollback_since: None });
                 }
             }
+        }
+    }
+
+    /// Work may finish just as it is cancelled. Its report then changes nothing.
+    fn awaits(&self, report: &Report) -> bool {
+        let (thread_of, run) = (|id| self.session.thread(id), self.session.run());
+        match report {
+            Report::Briefed { thread, .. } => thread_of(*thread).is_some_and(|thread| !thread.briefed),
+            Report::Replied { thread, .. } => thread_of(*thread).is_some_and(|thread| thread.thinking()),
+            Report::CallEnded { thread, call, .. }
+            | Report::Petitioned { thread, call, .. }
+            | Report::AskedUser { thread, call, .. }
+            | Report::Drafted { thread, call, .. } => {
+                thread_of(*thread).and_then(|thread| thread.call(call)).is_some_and(|open| !open.asking)
+            }
+            Report::CommandEnded { of, .. } => run.is_some_and(|run| run.commands().any(|each| each == *of)),
+            Report::FoundChecks { .. } => {
+                run.is_some_and(|run| run.lacks_checks && run.stage == Stage::Going)
+            }
+            Report::TurnFailed { .. }
+            | Report::Snapshot { .. }
+            | Report::SnapshotFailed { .. }
+            | Report::RolledBack(_) => true,
         }
     }
 
@@ -150,7 +178,9 @@ impl Decision<'_> {
         self.happened(LedgerEvent::Snapshotted { snapshot: id.clone(), origin, changes: changes.into() });
         for (number, files) in verdicts {
             let step = self.session.unjudged().find(|step| step.number == number).cloned();
-            step.into_iter().zip([files]).for_each(|(step, files)| self.judge(&step, files));
+            if let Some(step) = step {
+                self.judge(&step, files);
+            }
         }
         self.advance_run();
         let wave: Vec<_> =
@@ -167,7 +197,7 @@ impl Decision<'_> {
     fn lose_sight(&mut self, reason: &str) {
         let reason = format!("the workspace could not be snapshotted: {reason}");
         for thread in [ThreadId::Main, ThreadId::Shell] {
-            if self.session.access(thread) == Access::Write {
+            if self.session.thread(thread).is_some_and(|thread| self.session.writes(thread)) {
                 self.cut_turn(None, thread, Cause::Failed(reason.clone()));
             }
         }
@@ -177,4 +207,22 @@ impl Decision<'_> {
             self.happened(LedgerEvent::Settled);
         }
     }
+}
+
+/// Arguments that are too deep become raw text, which no tool accepts.
+fn storable(mut reply: Reply) -> Reply {
+    for block in &mut reply.blocks {
+        if let Block::Call(call) = block
+            && depth(&call.arguments) > ARGUMENT_DEPTH
+        {
+            call.arguments = Value::String(call.arguments.to_string());
+        }
+    }
+    reply
+}
+
+fn depth(value: &Value) -> usize {
+    let items = value.as_array().into_iter().flatten();
+    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+    1 + items.chain(fields).map(depth).max().unwrap_or(0)
 }

@@ -26,14 +26,17 @@ impl Decision<'_> {
     pub fn submit(
         &mut self,
         actor: &Actor,
-        submission: Submission,
+        mut submission: Submission,
         base: Option<RevisionNumber>,
     ) -> Result<RevisionNumber, Refusal> {
         self.need_open_session()?;
         if let Some(base) =
             base.filter(|base| *base != RevisionNumber::default() || self.session.review.latest().is_some())
         {
-            self.shown(base)?;
+            let edited = self.shown(base)?;
+            if edited.status != PlanStatus::Approved || self.session.held_run().is_some() {
+                submission.coauthors.extend(edited.authors.clone());
+            }
         }
         self.propose(Some(&actor.name), submission)
     }
@@ -130,6 +133,7 @@ impl Decision<'_> {
         if text.is_empty() && comments.is_empty() {
             return Err(Refusal::failed("there is nothing to send: add some text, or comment first"));
         }
+        let text = if given { String::new() } else { text };
         if drafter == Drafter::Agent {
             self.change_mode(Some(&actor.name), Mode::Plan);
         }

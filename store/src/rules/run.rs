@@ -5,8 +5,8 @@ use crate::chat::Output;
 use crate::event::{Cause, RunEvent};
 use crate::permission::Preview;
 use crate::session::{
-    About, Action, Answer, CheckState, Mode, Outcome, Progress, Question, QuestionKind, Run, RunCommand,
-    RunReport, Session, Stage, Step, ThreadId,
+    About, Action, Answer, CheckState, Mode, Origin, Outcome, Progress, Question, QuestionKind, Run,
+    RunCommand, RunReport, Session, Stage, Step, ThreadId,
 };
 use crate::text::list;
 use crate::{Actor, Refusal, Role, Seq, UserName};
@@ -74,8 +74,10 @@ impl Decision<'_> {
         self.cut_turn(Some(&actor.name), ThreadId::Shell, Cause::Stopped);
     }
 
+    /// A turn that began in plan mode does not gain the right to write by a decision on a run.
     pub(super) fn enter_build_mode(&mut self, actor: &Actor) {
-        if !self.policy.review.runs_only() {
+        if self.session.mode == Mode::Plan && !self.policy.review.runs_only() {
+            self.stop_turns(actor);
             self.change_mode(Some(&actor.name), Mode::Build);
         }
     }
@@ -85,10 +87,11 @@ impl Decision<'_> {
         if !self.policy.review.two_person() {
             return self.emit(Some(from), RunEvent::RunNoted { from: from.clone(), text });
         }
+        let proposal = Answer { by: from.clone(), action: Action::Allow, text: String::new() };
         let about = About::Note { from: from.clone(), text: text.clone() };
         self.ask(Question {
             preview: Some(Preview::Text(text)),
-            proposal: Some(Answer { by: from.clone(), action: Action::Allow, text: String::new() }),
+            proposal: (*from != UserName::console()).then_some(proposal),
             ..Question::new(QuestionKind::Permission, about, format!("Pass {from}'s words on to the run?"))
         });
     }
@@ -125,8 +128,18 @@ impl Decision<'_> {
             .filter(|step| step.progress.active())
             .for_each(|step| self.interrupt_step(step, reason));
         self.interrupt_checks(&run, reason);
-        self.withdraw_questions(|question| matches!(question.about, About::Phase(_)));
-        if !self.session.questions.open.iter().any(|question| question.halts_run()) {
+        // What only asks for leave to go on is asked again once the run resumes.
+        self.withdraw_questions(|question| match question.about {
+            About::Check(_) => question.kind == QuestionKind::Permission,
+            _ => question.kind == QuestionKind::PhaseStart,
+        });
+        if !self
+            .session
+            .questions
+            .open
+            .iter()
+            .any(|question| question.kind.actions().contains(&Action::Retry))
+        {
             self.ask(Question::new(
                 QuestionKind::Interrupted,
                 About::Run,
@@ -189,7 +202,7 @@ impl Decision<'_> {
         let ledger = &self.session.ledger;
         if let Some(run) = self.session.run()
             && let Stage::Closing { outcome, rollback_since: None } = run.stage
-            && ledger.writer != Some(crate::session::Origin::Run(run.revision))
+            && ledger.writer != Some(Origin::Run(run.revision))
         {
             self.happened(RunEvent::RunEnded {
                 revision: run.revision,
@@ -213,12 +226,16 @@ impl Decision<'_> {
             ));
         }
         if run.commands().next().is_none() {
+            if self.session.writing() {
+                return Err(Refusal::conflict("the agent is building; validate when its turn is over"));
+            }
             self.did(actor, RunEvent::ValidationRequested);
         }
         Ok(())
     }
 
     pub fn audit(&mut self, actor: &Actor, diff: String) -> Result<(), Refusal> {
+        self.session.latest_run()?;
         self.need_model()?;
         if !self.session.thread(ThreadId::Audit).is_some_and(|thread| thread.busy()) {
             self.did(actor, RunEvent::AuditRequested { diff });

@@ -34,11 +34,9 @@ impl Decision<'_> {
         if mode == Mode::Build && self.policy.review.runs_only() {
             return Err(no_build_mode());
         }
-        if mode != self.session.mode {
-            self.change_mode(Some(&actor.name), mode);
-            if mode == Mode::Plan {
-                self.interrupt_run(&format!("{} switched to plan mode", actor.name));
-            }
+        self.change_mode(Some(&actor.name), mode);
+        if mode == Mode::Plan && !self.policy.review.runs_only() {
+            self.interrupt_run(&format!("{} switched to plan mode", actor.name));
         }
         Ok(())
     }
@@ -51,18 +49,20 @@ impl Decision<'_> {
         self.emit(by, SessionEvent::ModeChanged { mode });
         if mode == Mode::Plan {
             self.refuse_waiting_writes();
+            self.cut_checks();
         }
     }
 
-    /// Stops the turn or the run at once. Says whether there was anything to stop.
+    /// Stops the turn or the run at once; a reviewer, only the run. Says whether there was anything to stop.
     pub fn stop(&mut self, actor: &Actor) -> Result<bool, Refusal> {
         let running = self.session.run().is_some_and(|run| !run.finished());
         if !running {
             actor.require(Role::Member)?;
         }
         let before = self.session.seq;
-        for thread in [ThreadId::Main, ThreadId::Shell, ThreadId::Audit] {
-            self.cut_turn(Some(&actor.name), thread, Cause::Stopped);
+        if actor.role >= Role::Member {
+            self.stop_turns(actor);
+            self.cut_turn(Some(&actor.name), ThreadId::Audit, Cause::Stopped);
         }
         self.close_run(Some(&actor.name), Outcome::Stopped, None);
         self.cut_checks();
@@ -101,11 +101,7 @@ impl Decision<'_> {
     /// A request to the model changes nothing, so it is simply made again.
     pub fn recover(&mut self) {
         for id in [ThreadId::Main, ThreadId::Shell, ThreadId::Audit] {
-            if self
-                .session
-                .thread(id)
-                .is_some_and(|thread| thread.runnable().any(|open| !open.call.only_reads()))
-            {
+            if self.session.thread(id).is_some_and(|thread| thread.began().is_some()) {
                 self.cut_turn(None, id, Cause::Restart);
             }
         }

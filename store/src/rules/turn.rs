@@ -6,7 +6,7 @@ use super::{Decision, some_words};
 use crate::chat::{Call, CallId, Output};
 use crate::event::{Cause, TurnEvent};
 use crate::permission::Access;
-use crate::session::{About, Progress, QuestionKind, Run, RunStatus, ThreadId};
+use crate::session::{About, Mode, Progress, QuestionKind, Run, RunStatus, Stage, ThreadId};
 use crate::{Actor, Refusal, UserName};
 
 impl Decision<'_> {
@@ -24,7 +24,7 @@ impl Decision<'_> {
     }
 
     fn listens(&self, run: &Run) -> bool {
-        let moving = self.session.run_status(run) == RunStatus::Running;
+        let moving = run.stage == Stage::Going && self.session.run_status(run) == RunStatus::Running;
         let queued = |progress| moving && progress == Progress::Queued;
         run.steps
             .iter()
@@ -37,8 +37,8 @@ impl Decision<'_> {
         self.need_open_session()?;
         self.latest()?;
         self.need_model()?;
-        let busy = self.session.thread(ThreadId::Main).is_some_and(|main| main.busy());
-        if busy && self.session.access(ThreadId::Main) == Access::Write {
+        let busy = self.session.thread(ThreadId::Main).is_some_and(|main| main.busy() && !main.discussing);
+        if busy && self.session.mode == Mode::Build {
             return Err(Refusal::conflict("the agent is building; ask when its turn is over"));
         }
         self.did(actor, TurnEvent::Discussed { text });
@@ -66,8 +66,7 @@ impl Decision<'_> {
     pub(super) fn close_calls(&mut self, id: ThreadId) {
         let Some(thread) = self.session.thread(id).cloned() else { return };
         for open in &thread.calls {
-            let begun = thread.runnable().any(|running| running.call.id == open.call.id);
-            let output = if begun {
+            let output = if open.began.is_some() {
                 Output::interrupted()
             } else {
                 Output::refused("The turn ended before this ran.")

@@ -1,6 +1,6 @@
 //! What a session has done to its files: by which run or turn, and whether it still stands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -168,22 +168,15 @@ fn joined<'a>(history: impl IntoIterator<Item = &'a FileChange>) -> Vec<FileChan
     stretches
 }
 
-/// The runs and turns whose work is still in one file. Each version is traced to the first change that
-/// made it, which passes over whatever was rolled back in between.
+/// The runs and turns whose work is still in one file. Going back to an earlier version, as a rollback
+/// does, brings back the makers of that version and no others.
 fn standing(history: &[(&Batch, &FileChange)]) -> Vec<Origin> {
-    let Some((_, last)) = history.last() else { return Vec::new() };
-    let (mut version, mut origins) = (&last.after, Vec::new());
-    let mut earlier = history;
-    while let Some(index) =
-        earlier.iter().position(|(_, change)| change.after == *version).or(earlier.len().checked_sub(1))
-    {
-        let (batch, change) = earlier[index];
-        (version, earlier) = (&change.before, &earlier[..index]);
-        super::add_new(&mut origins, [batch.origin]);
-        if history.first().is_some_and(|(_, first)| first.before == *version) {
-            break;
-        }
+    let mut makers_of = HashMap::new();
+    let mut makers = Vec::new();
+    for (batch, change) in history {
+        makers = makers_of.entry(&change.before).or_insert(makers).clone();
+        super::add_new(&mut makers, [batch.origin]);
+        makers = makers_of.entry(&change.after).or_insert(makers).clone();
     }
-    origins.reverse();
-    origins
+    makers
 }

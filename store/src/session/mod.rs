@@ -133,6 +133,7 @@ impl Session {
             Event::Run(event) => self.apply_run(by, event),
             Event::Ledger(event) => self.apply_ledger(by, event),
         }
+        self.begin_calls();
     }
 
     fn apply_session(&mut self, event: &SessionEvent) {

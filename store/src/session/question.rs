@@ -120,6 +120,10 @@ impl Action {
         }
     }
 
+    pub fn allows(self) -> bool {
+        matches!(self, Self::Allow | Self::AllowAlways)
+    }
+
     pub fn needs_text(self) -> bool {
         matches!(self, Self::Reply | Self::Modify)
     }
@@ -208,7 +212,7 @@ impl Session {
             }
             QuestionEvent::Answered { question: id, action, text, .. } => {
                 let Some(question) = self.questions.close(*id) else { return };
-                self.mark_call(&question, false, matches!(action, Action::Allow | Action::AllowAlways));
+                self.mark_call(&question, false, action.allows());
                 if *action == Action::AllowAlways {
                     add_new(&mut self.allowances, question.grants.clone());
                 }
@@ -224,7 +228,7 @@ impl Session {
         if let About::Call { thread, call } = &question.about
             && let Some(open) = self.thread_mut(*thread).call_mut(call)
         {
-            (open.asking, open.permitted) = (asking, permitted);
+            (open.asking, open.permitted, open.began) = (asking, permitted, None);
         }
     }
 }

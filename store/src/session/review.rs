@@ -22,9 +22,9 @@ pub struct Review {
     /// Those on the latest revision, and those that stayed behind on the one before.
     pub comments: Vec<Arc<Comment>>,
     pub last_comment: CommentId,
-    /// Who has prompted the agent since the last approval: the authors of what it drafts next.
+    /// Who has prompted the agent since a review last closed: the authors of what it drafts next.
     pub askers: Vec<UserName>,
-    /// Who has sent a plan back to the agent since the last approval.
+    /// Who has sent a plan back to the agent since then, or spoken into its drafting.
     pub steerers: Vec<UserName>,
 }
 
@@ -224,7 +224,10 @@ impl Session {
                 revision.approvals.push(approval.clone());
             }),
             ReviewEvent::ApprovalWithdrawn { revision: number } => {
-                review.amend(|revision| revision.approvals.retain(|approval| Some(&approval.by) != by));
+                review.amend(|revision| {
+                    revision.approvals.retain(|approval| Some(&approval.by) != by);
+                    revision.endorsed &= !by.is_some_and(|by| revision.authors.contains(by));
+                });
                 review.decide(PlanStatus::Pending, None);
                 self.runs.retain(|run| run.revision != *number);
             }
@@ -242,14 +245,8 @@ impl Session {
                     );
                 }
             }
-            ReviewEvent::PlanSkipped { revision } => {
-                review.decide(PlanStatus::Skipped, by.cloned());
-                self.thread_mut(ThreadId::Main).tell(briefing::decided(by, "skipped", *revision));
-            }
-            ReviewEvent::PlanDiscarded { revision } => {
-                review.decide(PlanStatus::Discarded, by.cloned());
-                self.thread_mut(ThreadId::Main).tell(briefing::decided(by, "discarded", *revision));
-            }
+            ReviewEvent::PlanSkipped { revision } => self.set_aside(by, PlanStatus::Skipped, *revision),
+            ReviewEvent::PlanDiscarded { revision } => self.set_aside(by, PlanStatus::Discarded, *revision),
             ReviewEvent::ReviewRequested { people, .. } => {
                 review.amend(|revision| add_new(&mut revision.requested, people.clone()));
             }
@@ -263,6 +260,17 @@ impl Session {
                     |comment| comment.resolved = *resolved,
                 );
             }
+        }
+    }
+
+    /// The next plan is a new one with authors of its own, unless the agent is drafting it already.
+    fn set_aside(&mut self, by: Option<&UserName>, status: PlanStatus, number: RevisionNumber) {
+        self.review.decide(status, by.cloned());
+        let main = self.thread_mut(ThreadId::Main);
+        main.tell(briefing::decided(by, &status.to_string(), number));
+        if !main.busy() {
+            self.review.askers.clear();
+            self.review.steerers.clear();
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{About, Progress, Question, Step, StepStatus, ThreadId};
+use super::{About, Progress, Question, Step, StepStatus, Thread, ThreadId};
 use crate::plan::Plan;
 use crate::word::display_as_word;
 use crate::{Autonomy, RevisionNumber, Seq, StepNumber, UserName};
@@ -23,6 +23,8 @@ pub struct Run {
     pub lacks_checks: bool,
     pub cleared_phases: Vec<usize>,
     pub notes: Vec<(UserName, String)>,
+    /// The main thread as the run began, which each step goes on from. What is said there later is not for them.
+    pub(super) conversation: Option<Thread>,
     pub report: Option<super::RunReport>,
 }
 
@@ -147,6 +149,7 @@ impl Run {
             checks,
             cleared_phases: Vec::new(),
             notes: Vec::new(),
+            conversation: None,
             report: None,
         }
     }
@@ -182,11 +185,12 @@ impl Run {
         self.steps.iter().flat_map(|step| step.files.iter().cloned()).collect()
     }
 
+    /// A phase with no steps of its own ends with those before it.
     pub fn steps_resolved(&self, phase: Option<usize>) -> bool {
-        self.steps
-            .iter()
-            .filter(|step| phase.is_none_or(|phase| step.phase == phase))
-            .all(|step| step.progress.resolved())
+        let has_steps = self.steps.iter().any(|step| Some(step.phase) == phase);
+        let counts =
+            |step: &&Step| phase.is_none_or(|phase| step.phase == phase || !has_steps && step.phase < phase);
+        self.steps.iter().filter(counts).all(|step| step.progress.resolved())
     }
 
     /// Queued steps whose needs are met, and whose needs' phases have passed their checks.

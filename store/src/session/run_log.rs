@@ -10,7 +10,7 @@ use crate::change::SnapshotId;
 use crate::chat::{Ending, Output};
 use crate::event::RunEvent;
 use crate::text::start_and_end;
-use crate::{StepNumber, UserName};
+use crate::{Seq, StepNumber, UserName};
 
 impl Session {
     /// The latest run. Only this one can be unfinished, and then the latest plan is its plan.
@@ -59,6 +59,12 @@ impl Session {
                     if thread.awake { thread.wake(seq, text) } else { thread.tell(text) }
                 }
             }
+            RunEvent::RunStarted { .. } => {
+                let main = self.thread(ThreadId::Main).cloned();
+                if let Some(run) = self.run_mut().filter(|run| !run.terms.fresh) {
+                    run.conversation = main;
+                }
+            }
             RunEvent::StepBegan { step, .. } => self.brief_step(*step),
             RunEvent::StepInterrupted { step, .. } => {
                 self.threads
@@ -70,9 +76,10 @@ impl Session {
             | RunEvent::StepSkipped { step, .. }
             | RunEvent::StepAdded { replaces: Some(step), .. } => self.drop_thread(ThreadId::Step(*step)),
             RunEvent::AuditRequested { diff } => {
-                if let Some(text) = self.review.plan.as_ref().map(|plan| briefing::audit(plan, diff)) {
-                    self.thread_mut(ThreadId::Audit).wake(seq, text);
-                }
+                let ran = self.run().map(|run| run.revision);
+                let plan = self.review.current().filter(|(latest, _)| Some(latest.number) == ran);
+                let text = briefing::audit(plan.map(|(_, plan)| plan.as_ref()), diff);
+                self.thread_mut(ThreadId::Audit).wake(seq, text);
             }
             RunEvent::RunClosing { .. } => {
                 self.threads.retain(|thread| !matches!(thread.id, ThreadId::Step(_)))
@@ -102,14 +109,14 @@ impl Session {
             return self.thread_mut(id).wake(seq, text);
         }
         let text = briefing::step(run, plan, step);
-        let origin = self.thread(ThreadId::Main).filter(|main| !run.terms.fresh && main.calls.is_empty());
-        self.threads.extend(origin.map(|main| main.fork(id)));
+        let fork = run.conversation.as_ref().map(|main| main.fork(id));
+        self.threads.extend(fork);
         self.thread_mut(id).wake(seq, text);
     }
 }
 
 impl Run {
-    fn apply(&mut self, seq: crate::Seq, event: &RunEvent) {
+    fn apply(&mut self, seq: Seq, event: &RunEvent) {
         match event {
             RunEvent::RunStarted { .. } => self.stage = Stage::Going,
             RunEvent::RunNoted { from, text } => self.notes.push((from.clone(), text.clone())),
@@ -123,7 +130,7 @@ impl Run {
             }
             RunEvent::StepInterrupted { step, .. } => self.set_progress(*step, Progress::Interrupted),
             RunEvent::StepRetried { step } => self.set_progress(*step, Progress::Queued),
-            RunEvent::StepSkipped { step, .. } => self.set_progress(*step, Progress::Skipped),
+            RunEvent::StepSkipped { step, .. } => self.skip(*step),
             RunEvent::StepAdded { step, replaces } => self.add(step, *replaces),
             RunEvent::ChecksProposed { commands } => {
                 self.lacks_checks = false;
@@ -142,6 +149,7 @@ impl Run {
             RunEvent::RunStopping => self.stage = Stage::Stopping,
             RunEvent::RunClosing { outcome, rollback_since } => {
                 self.stage = Stage::Closing { outcome: *outcome, rollback_since: *rollback_since };
+                self.conversation = None;
                 self.cancel_the_rest();
             }
             RunEvent::RunEnded { report, .. } => {
@@ -157,7 +165,7 @@ impl Run {
         self.steps.iter_mut().find(|step| step.number == number)
     }
 
-    fn begin(&mut self, number: StepNumber, seq: crate::Seq, snapshot: &SnapshotId) {
+    fn begin(&mut self, number: StepNumber, seq: Seq, snapshot: &SnapshotId) {
         if let Some(step) = self.step_mut(number) {
             step.begin(seq, snapshot);
         }
@@ -173,6 +181,15 @@ impl Run {
         if let Some(check) = self.checks.get_mut(index) {
             check.state = state;
             check.signed |= state == CheckState::Running;
+        }
+    }
+
+    /// Whatever needed a skipped step still waits for what that step needed.
+    fn skip(&mut self, number: StepNumber) {
+        self.set_progress(number, Progress::Skipped);
+        let needs = self.step(number).map(|step| step.needs.clone()).unwrap_or_default();
+        for step in self.steps.iter_mut().filter(|step| step.needs.contains(&number)) {
+            add_new(&mut step.needs, needs.clone());
         }
     }
 

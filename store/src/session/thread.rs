@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Mode;
 use crate::chat::{Call, CallId, Ending, Message, Output, Reply};
+use crate::permission::Access;
 use crate::{RevisionNumber, Seq, StepNumber};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -57,6 +58,8 @@ pub struct OpenCall {
     pub asking: bool,
     /// A person allowed this very call.
     pub permitted: bool,
+    /// The access that it began with, which a change of mode cannot widen. Never set on one that only reads.
+    pub began: Option<Access>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,6 +78,11 @@ impl Thread {
     pub fn runnable(&self) -> impl Iterator<Item = &OpenCall> {
         let readers = self.calls.iter().take_while(|open| open.call.only_reads()).count();
         self.calls.iter().take(readers.max(1)).filter(|open| !open.asking)
+    }
+
+    /// The access of the call under way, unless that only reads.
+    pub fn began(&self) -> Option<Access> {
+        self.calls.first()?.began
     }
 
     pub fn call(&self, id: &CallId) -> Option<&OpenCall> {
@@ -121,7 +129,12 @@ impl Thread {
     }
 
     pub(super) fn open(&mut self, call: &Call) {
-        self.calls.push(OpenCall { call: Arc::new(call.clone()), asking: false, permitted: false });
+        self.calls.push(OpenCall {
+            call: Arc::new(call.clone()),
+            asking: false,
+            permitted: false,
+            began: None,
+        });
     }
 
     pub(super) fn call_mut(&mut self, id: &CallId) -> Option<&mut OpenCall> {

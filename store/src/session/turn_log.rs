@@ -39,6 +39,9 @@ impl Session {
             TurnEvent::Discussed { text } => {
                 let already_working =
                     self.thread(ThreadId::Main).is_some_and(|main| main.awake && !main.discussing);
+                if already_working {
+                    add_new(&mut self.review.steerers, by.cloned());
+                }
                 self.address_agent(briefing::discussion(by, text));
                 self.thread_mut(ThreadId::Main).discussing = !already_working;
             }

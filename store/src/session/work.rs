@@ -47,7 +47,9 @@ impl Session {
         let mut work: Vec<Work> = self.threads.iter().flat_map(|thread| self.work_of(thread)).collect();
         let watched = self.ledger.baseline.is_some();
         if let Some(run) = self.run() {
-            work.extend(run.commands().filter(|_| watched).map(Work::Command));
+            if self.ledger.writer == Some(Origin::Run(run.revision)) {
+                work.extend(run.commands().map(Work::Command));
+            }
             if self.may_start(run) && run.lacks_checks && run.steps_resolved(None) {
                 work.push(Work::FindChecks);
             }
@@ -55,7 +57,10 @@ impl Session {
                 work.push(Work::Rollback { run: run.revision, since });
             }
         }
-        if self.writing() != watched || self.unjudged().next().is_some() || !self.next_wave().is_empty() {
+        if self.ledger.writer != self.writing().then(|| self.origin())
+            || self.unjudged().next().is_some()
+            || !self.next_wave().is_empty()
+        {
             work.push(Work::Snapshot);
         }
         work
@@ -69,9 +74,27 @@ impl Session {
         if thread.thinking() {
             return vec![if thread.briefed { Work::Think(thread.id) } else { Work::Brief(thread.id) }];
         }
-        let unwatched = self.access(thread.id) == Access::Write && self.ledger.baseline.is_none();
-        let calls = thread.runnable().filter(|open| !unwatched || open.call.only_reads());
+        let calls = thread.runnable().filter(|open| open.began.is_some() || open.call.only_reads());
         calls.map(|open| Work::Call(thread.id, open.call.id.clone())).collect()
+    }
+
+    /// A call that may write begins only once the ledger will credit the right run or turn.
+    pub(super) fn begin_calls(&mut self) {
+        let mut begun = Vec::new();
+        for thread in self.threads.iter().filter(|thread| thread.began().is_none()) {
+            if let Some(open) = thread.runnable().find(|open| !open.call.only_reads()) {
+                let (access, origin) = (self.access(thread.id), self.origin());
+                let its_own = matches!(thread.id, ThreadId::Step(_)) == matches!(origin, Origin::Run(_));
+                if access == Access::Read || its_own && self.ledger.writer == Some(origin) {
+                    begun.push((thread.id, open.call.id.clone(), access));
+                }
+            }
+        }
+        for (thread, call, access) in begun {
+            if let Some(open) = self.thread_mut(thread).call_mut(&call) {
+                open.began = Some(access);
+            }
+        }
     }
 
     pub fn state(&self) -> State {
@@ -87,7 +110,7 @@ impl Session {
         }
     }
 
-    /// While a run is under way only its steps write; otherwise the mode decides.
+    /// While a run is under way only its steps write; otherwise the mode decides, from the next call.
     pub fn access(&self, id: ThreadId) -> Access {
         let building = self.mode == Mode::Build && self.active_run().is_none();
         let writes = match id {
@@ -96,7 +119,8 @@ impl Session {
             ThreadId::Shell => building,
             ThreadId::Audit => false,
         };
-        if writes { Access::Write } else { Access::Read }
+        let confined = self.thread(id).and_then(Thread::began) == Some(Access::Read);
+        if writes && !confined { Access::Write } else { Access::Read }
     }
 
     /// The session must be the folder's one writer, and stays so while it waits for a person.
@@ -151,19 +175,24 @@ impl Session {
 
     /// Files may be changing, or are about to, by this session's doing.
     pub(crate) fn writing(&self) -> bool {
-        self.threads.iter().any(|thread| thread.moving() && self.access(thread.id) == Access::Write)
+        self.threads.iter().any(|thread| self.writes(thread))
             || self.run().is_some_and(|run| run.commands().next().is_some())
             || self.unjudged().next().is_some()
             || !self.next_wave().is_empty()
     }
 
-    /// Whose doing the writes from now on are.
+    /// A call that began before a switch to plan mode goes on writing until it ends.
+    pub(crate) fn writes(&self, thread: &Thread) -> bool {
+        thread.began() == Some(Access::Write) || thread.moving() && self.access(thread.id) == Access::Write
+    }
+
+    /// Whose doing the writes from now on are. A person's command during a turn counts as part of it.
     pub(crate) fn origin(&self) -> Origin {
-        let turns =
-            self.threads.iter().filter(|thread| matches!(thread.id, ThreadId::Main | ThreadId::Shell));
-        match self.run().filter(|run| self.active_run().is_some() || run.commands().next().is_some()) {
-            Some(run) => Origin::Run(run.revision),
-            None => Origin::Turn(turns.map(|thread| thread.turn).max().unwrap_or_default()),
-        }
+        let run = self.run().filter(|run| self.active_run().is_some() || run.commands().next().is_some());
+        let mut threads = [ThreadId::Main, ThreadId::Shell].into_iter().filter_map(|id| self.thread(id));
+        run.map(|run| Origin::Run(run.revision))
+            .or_else(|| threads.find(|thread| self.writes(thread)).map(|thread| Origin::Turn(thread.turn)))
+            .or(self.ledger.writer)
+            .unwrap_or(Origin::Turn(self.seq))
     }
 }

@@ -69,9 +69,9 @@ CREATE TABLE bookmarks (
     PRIMARY KEY (session, person)
 ) STRICT, WITHOUT ROWID;
 
--- One chain for the whole server. It outlives sessions and people.
+-- One chain for the whole server. It outlives sessions and people. AUTOINCREMENT remembers its length.
 CREATE TABLE audit (
-    id     INTEGER PRIMARY KEY,
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
     hash   BLOB NOT NULL,
     record TEXT NOT NULL
 ) STRICT;
