@@ -90,6 +90,7 @@ impl Server {
         services.spawn(ssh::listen(hub.clone(), listener, host_key));
         services.spawn(config::watch(hub.clone()));
         services.spawn(hub.clone().expire_reviews());
+        services.spawn(hub.clone().rebuild_plan_files());
         println!("{greeting}\nlistening on {}", hub.address);
         tokio::select! {
             _ = terminate.recv() => {}

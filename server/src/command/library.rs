@@ -36,7 +36,10 @@ async fn named(
     name: &SessionName,
     number: Option<RevisionNumber>,
 ) -> Result<(Revision, Arc<Plan>), Refusal> {
-    stored(&caller.hub, &*caller.session(name).await?, number).await
+    let live = caller.session(name).await?;
+    let (revision, plan) = stored(&caller.hub, &live, number).await?;
+    caller.hub.write_plan_files(live.id, revision.number, plan.clone()).await;
+    Ok((revision, plan))
 }
 
 pub(super) async fn show(
@@ -83,8 +86,12 @@ pub(super) async fn list(caller: &mut Caller<'_>, name: Option<&SessionName>) ->
     let shown: HashSet<_> = caller.hub.summaries(&caller.actor).into_iter().map(|(id, _)| id).collect();
     let mut plans = caller.hub.store.read(move |db| db.saved_plans(of)).await?;
     plans.retain(|plan| shown.contains(&plan.id));
+    if of.is_none() {
+        let mut listed = HashSet::new();
+        plans.retain(|plan| listed.insert(plan.id));
+    }
     let rows = plans.iter().map(|it| {
-        let at = it.at.parse().map(moment).unwrap_or_default();
+        let at = moment(it.at);
         [
             it.session.clone(),
             format!("revision {}", it.revision),

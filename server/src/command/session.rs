@@ -199,6 +199,8 @@ async fn delete(caller: &mut Caller<'_>, name: &SessionName, yes: bool) -> Resul
         .await?;
     }
     caller.hub.delete_session(&caller.actor, &live).await?;
-    _ = tokio::fs::remove_dir_all(caller.hub.scratch(live.id)).await;
+    for folder in [caller.hub.scratch(live.id), caller.hub.plans_folder(live.id)] {
+        _ = tokio::fs::remove_dir_all(folder).await;
+    }
     caller.done(format!("Deleted {name}. Its decisions stay in the audit trail.")).await
 }

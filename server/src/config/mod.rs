@@ -16,6 +16,7 @@ use serde::Deserialize;
 pub use self::settings::{Settings, Sources};
 pub use self::watch::watch;
 pub use self::workspace::Site;
+use crate::hub::Webhook;
 use crate::{model, sandbox, tool};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -31,6 +32,7 @@ pub struct Config {
     pub run: Runs,
     pub web: tool::WebSettings,
     pub mcp: BTreeMap<String, tool::mcp::Settings>,
+    webhook: Option<Webhook>,
     workspaces: BTreeMap<String, workspace::Table>,
 }
 
@@ -93,6 +95,19 @@ impl Config {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// It is written with every setting behind `#`, and every explanation behind `# `.
+    #[test]
+    fn the_example_is_the_defaults_and_each_of_its_settings_is_real() {
+        let example =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../config.example.toml")).unwrap();
+        assert_eq!(Config::parse(&example), Ok(Config::default()));
+        let lines = example
+            .lines()
+            .map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
+        let all = Config::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
+        assert!(all.model.is_some() && all.webhook.is_some() && !all.workspaces.is_empty());
+    }
 
     #[test]
     fn a_misspelt_key_is_reported_with_its_line() {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use countersign_store::{Actor, Policy, Refusal};
 
 use super::{Config, Site, workspace};
+use crate::hub::Webhook;
 use crate::model::{self, Model};
 
 /// What is fixed when the server starts. Paths have their symlinks resolved.
@@ -55,6 +56,14 @@ impl Settings {
     pub fn shows(&self, workspace: &Path, actor: &Actor) -> bool {
         let people = self.site_at(workspace).and_then(|site| site.people.as_ref());
         actor.is_console() || people.is_none_or(|people| people.contains(&actor.name))
+    }
+
+    /// The server's own webhook hears nothing of a workspace that is limited to some people.
+    pub fn webhook(&self, workspace: &Path) -> Option<&Webhook> {
+        match self.site_at(workspace) {
+            Some(site) if site.webhook.is_some() || site.people.is_some() => site.webhook.as_ref(),
+            _ => self.config.webhook.as_ref(),
+        }
     }
 
     pub fn sites_for(&self, actor: &Actor) -> impl Iterator<Item = &Site> {

@@ -8,6 +8,7 @@ use countersign_store::{Autonomy, Refusal, ReviewRules, UserName};
 use serde::Deserialize;
 
 use super::{Config, Sources};
+use crate::hub::Webhook;
 
 /// One `[workspaces.NAME]` table.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -15,6 +16,7 @@ use super::{Config, Sources};
 pub(super) struct Table {
     path: PathBuf,
     people: Option<Vec<UserName>>,
+    webhook: Option<Webhook>,
     #[serde(default)]
     review: Overrides,
 }
@@ -37,6 +39,7 @@ pub struct Site {
     /// Everyone, if none are named.
     pub people: Option<Vec<UserName>>,
     pub review: ReviewRules,
+    pub webhook: Option<Webhook>,
 }
 
 impl Overrides {
@@ -64,6 +67,7 @@ pub(super) fn sites(config: &Config, sources: &Sources) -> Result<Vec<Site>, Ref
             workspace,
             people: table.people.clone(),
             review: table.review.over(config.review),
+            webhook: table.webhook.clone(),
         });
     }
     let path = folder(sources.workspace.as_deref().unwrap_or(Path::new(".")))?;
@@ -71,7 +75,10 @@ pub(super) fn sites(config: &Config, sources: &Sources) -> Result<Vec<Site>, Ref
         sites[..=index].rotate_right(1);
     } else if sources.workspace.is_some() || sites.is_empty() {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        sites.insert(0, Site { workspace: Workspace { name, path }, people: None, review: config.review });
+        sites.insert(
+            0,
+            Site { workspace: Workspace { name, path }, people: None, review: config.review, webhook: None },
+        );
     }
     for (index, site) in sites.iter().enumerate() {
         check(&site.workspace, &sites[..index], sources)?;

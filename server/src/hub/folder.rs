@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use countersign_store::session::Session;
@@ -13,6 +13,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::Hub;
 use crate::lock;
 use crate::sandbox::Place;
+use crate::session::Lookout;
 use crate::vcs::{self, Snapshots};
 
 /// A session lets go of its folder just after it shows as idle; a command that follows at once waits that out.
@@ -23,6 +24,7 @@ pub struct Folders(Mutex<HashMap<PathBuf, Arc<Folder>>>);
 
 pub struct Folder {
     pub snapshots: Arc<Snapshots>,
+    pub lookout: Mutex<Weak<Lookout>>,
     /// Waiters get it in the order that they came.
     pen: Arc<tokio::sync::Mutex<()>>,
     writer: Mutex<Option<SessionId>>,
@@ -66,7 +68,12 @@ impl Hub {
     pub fn folder(&self, path: &Path) -> Arc<Folder> {
         let open = || {
             let snapshots = Arc::new(Snapshots::open(self.kept_for("snapshots", path), path.to_owned()));
-            Arc::new(Folder { snapshots, pen: Arc::default(), writer: Mutex::default() })
+            Arc::new(Folder {
+                snapshots,
+                lookout: Mutex::default(),
+                pen: Arc::default(),
+                writer: Mutex::default(),
+            })
         };
         lock(&self.folders.0).entry(path.to_owned()).or_insert_with(open).clone()
     }

@@ -2,6 +2,7 @@
 
 mod connection;
 mod folder;
+mod webhook;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use tokio::sync::watch;
 
 pub use self::connection::{Connection, Connections};
 pub use self::folder::{Folder, Folders, Pen};
+pub use self::webhook::Webhook;
 use crate::config::{Settings, Sources};
 use crate::sandbox::Sandbox;
 use crate::session::Sessions;

@@ -22,7 +22,9 @@ use crate::vcs::{self, Rollback, RollbackOptions};
 
 /// A plan's own command was signed with the plan, so it passes no gate; it is still sandboxed.
 pub async fn command(worker: &Worker, of: RunCommand) -> Result<Report, Refusal> {
-    let command = worker.session.run().and_then(|run| run.command(of)).ok_or_else(gone)?.to_owned();
+    let command = worker.session.run().and_then(|run| run.command(of)).ok_or_else(gone)?;
+    // Without this, only the last line of a fenced block would decide whether it passed.
+    let command = if command.contains('\n') { format!("set -e; {command}") } else { command.to_owned() };
     let timeout = Duration::from_mins(worker.hub.settings().config.run.command_minutes.get().into());
     let (place, job) = (worker.place(), Job { command, access: Access::Write, timeout });
     let running = worker.hub.sandbox.run(&place, job, |output| worker.stream(Live::Output(output)));

@@ -13,7 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::sync::watch;
 
 use super::task::Task;
-use super::{LiveSession, gone};
+use super::{LiveSession, drift, gone};
 use crate::hub::Hub;
 use crate::lock;
 
@@ -156,6 +156,7 @@ impl Hub {
         let (live, task) = Task::new(self.clone(), id, session, latest);
         lock(&self.sessions.index).live.insert(id, live.clone());
         tokio::spawn(task.run());
+        tokio::spawn(drift::follow(self.clone(), Arc::downgrade(&live), live.state.subscribe()));
         live
     }
 

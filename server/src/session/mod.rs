@@ -1,6 +1,8 @@
 //! A live session: one task decides, commits and starts work, and everyone else holds this handle.
 
 mod directory;
+mod drift;
+mod plan_files;
 mod task;
 mod workers;
 
@@ -15,6 +17,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use self::directory::Sessions;
+pub use self::drift::Lookout;
 pub use self::workers::Worker;
 use crate::hub::Folder;
 use crate::tool::Toolbox;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use countersign_store::event::{Cause, Entry, Event, RunEvent, SessionEvent, TurnEvent};
+use countersign_store::event::{Cause, Entry, Event, ReviewEvent, RunEvent, SessionEvent, TurnEvent};
 use countersign_store::rules::{Decision, Report, Situation};
 use countersign_store::session::{Mode, Session, Work};
 use countersign_store::{Refusal, SessionId};
@@ -144,6 +144,12 @@ impl Task {
         if entries.iter().any(ends_jobs) {
             self.live.toolbox.end_jobs();
         }
+        for entry in &entries {
+            if let Event::Review(ReviewEvent::PlanProposed(proposal)) = &entry.event {
+                self.hub.write_plan_files(id, proposal.revision, proposal.plan.clone()).await;
+            }
+        }
+        self.hub.announce(&self.live.session(), &session, self.live.redraw.receiver_count() > 0);
         self.hub.sessions.publish(id, session.summary());
         self.live.room.commit(session.clone(), &entries);
         self.live.state.send_replace(session);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use rusqlite::{ErrorCode, OptionalExtension, params};
 use serde::Serialize;
 
@@ -24,9 +25,12 @@ pub struct SavedPlan {
     pub id: SessionId,
     pub session: String,
     pub revision: RevisionNumber,
-    pub at: String,
+    #[serde(skip)]
+    pub seq: Seq,
+    pub at: Timestamp,
     pub hash: String,
     pub title: String,
+    pub diagrams: usize,
 }
 
 impl Writer<'_> {
@@ -91,9 +95,11 @@ impl Writer<'_> {
                 .execute("UPDATE sessions SET name = ? WHERE id = ?", params![name.as_str(), id.0])
                 .map_err(taken(name))?,
             Event::Review(ReviewEvent::PlanProposed(proposal)) => {
-                let (plan, at) = (&proposal.plan, entry.at.to_string());
-                let values = params![id.0, proposal.revision.0, entry.seq.0, at, plan.hash, plan.title];
-                sql.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?)", values)?
+                let (plan, at) = (&proposal.plan, entry.at.as_millisecond());
+                let diagrams = u32::try_from(plan.diagrams.len()).unwrap_or(u32::MAX);
+                let values =
+                    params![id.0, proposal.revision.0, entry.seq.0, at, plan.hash, plan.title, diagrams];
+                sql.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?)", values)?
             }
             Event::Run(RunEvent::RunStarted { revision }) => {
                 sql.execute("INSERT INTO runs VALUES (?, ?)", [id.0, revision.0])?
@@ -171,22 +177,23 @@ impl Reader<'_> {
         }
     }
 
-    /// Every revision of one session, or the latest of each; newest first.
+    /// The revisions of one session or of all, newest first.
     pub fn saved_plans(&self, of: Option<SessionId>) -> Result<Vec<SavedPlan>, Error> {
         let mut select = self.0.prepare_cached(
-            "SELECT session, name, revision, at, revisions.hash, title FROM revisions JOIN sessions ON id = session
-             WHERE iif(?1 IS NULL, revision = (SELECT max(revision) FROM revisions WHERE session = id), session = ?1)
-             ORDER BY unixepoch(at, 'subsec') DESC, revision DESC",
+            "SELECT session, name, revision, revisions.seq, at, revisions.hash, title, diagrams
+             FROM revisions JOIN sessions ON id = session
+             WHERE session = ifnull(?, session) ORDER BY at DESC, revision DESC",
         )?;
         let rows = select.query_map([of.map(|id| id.0)], |row| {
-            let (id, revision) = (SessionId(row.get(0)?), RevisionNumber(row.get(2)?));
             Ok(SavedPlan {
-                id,
+                id: SessionId(row.get(0)?),
                 session: row.get(1)?,
-                revision,
-                at: row.get(3)?,
-                hash: row.get(4)?,
-                title: row.get(5)?,
+                revision: RevisionNumber(row.get(2)?),
+                seq: Seq(row.get(3)?),
+                at: Timestamp::from_millisecond(row.get(4)?).unwrap_or_default(),
+                hash: row.get(5)?,
+                title: row.get(6)?,
+                diagrams: row.get::<_, u8>(7)?.into(),
             })
         })?;
         Ok(rows.collect::<Result<_, _>>()?)

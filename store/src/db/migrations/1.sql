@@ -27,9 +27,10 @@ CREATE TABLE revisions (
     session  INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     revision INTEGER NOT NULL,
     seq      INTEGER NOT NULL,
-    at       TEXT NOT NULL,
+    at       INTEGER NOT NULL, -- milliseconds since 1970
     hash     TEXT NOT NULL,
     title    TEXT NOT NULL,
+    diagrams INTEGER NOT NULL,
     PRIMARY KEY (session, revision)
 ) STRICT, WITHOUT ROWID;
 
