@@ -5,6 +5,8 @@ mod bookmark;
 mod log;
 mod people;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::fs::{DirBuilder, File, Permissions, TryLockError};

@@ -12,6 +12,8 @@ mod report;
 mod review;
 mod run;
 mod session;
+#[cfg(test)]
+pub(crate) mod tests;
 mod turn;
 
 use std::sync::Arc;

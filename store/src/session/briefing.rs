@@ -14,6 +14,9 @@ fn who(by: Option<&UserName>) -> &str {
     by.map_or("The server", UserName::as_str)
 }
 
+pub(super) const DURING_A_RUN: &str =
+    "[The approved plan is running. Until it ends only its steps can change the workspace: answer in words.]";
+
 pub(super) fn mode(mode: Mode) -> &'static str {
     match mode {
         Mode::Plan => {

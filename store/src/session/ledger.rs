@@ -168,15 +168,17 @@ fn joined<'a>(history: impl IntoIterator<Item = &'a FileChange>) -> Vec<FileChan
     stretches
 }
 
-/// The runs and turns whose work is still in one file. Going back to an earlier version, as a rollback
-/// does, brings back the makers of that version and no others.
+/// The runs and turns whose work is still in one file. A rollback brings back the makers of the version
+/// that it restores, and no others.
 fn standing(history: &[(&Batch, &FileChange)]) -> Vec<Origin> {
     let mut makers_of = HashMap::new();
     let mut makers = Vec::new();
     for (batch, change) in history {
-        makers = makers_of.entry(&change.before).or_insert(makers).clone();
-        super::add_new(&mut makers, [batch.origin]);
-        makers = makers_of.entry(&change.after).or_insert(makers).clone();
+        makers_of.insert(&change.before, makers.clone());
+        match (batch.origin, makers_of.get(&change.after)) {
+            (Origin::Rollback(_), Some(earlier)) => makers.clone_from(earlier),
+            _ => super::add_new(&mut makers, [batch.origin]),
+        }
     }
     makers
 }

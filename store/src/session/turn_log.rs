@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Session, Thread, ThreadId, add_new, briefing};
+use super::{Session, Stage, Thread, ThreadId, add_new, briefing};
 use crate::UserName;
 use crate::chat::{CallId, Ending, Message, Output};
 use crate::event::{Cause, TurnEvent};
@@ -80,6 +80,9 @@ impl Session {
     /// Starts or joins a turn of the main thread, first catching the agent up on the mode and the plan.
     pub(super) fn address_agent(&mut self, text: String) {
         self.tell_mode();
+        if self.run().is_some_and(|run| matches!(run.stage, Stage::Going | Stage::Stopping)) {
+            self.thread_mut(ThreadId::Main).tell(briefing::DURING_A_RUN.to_owned());
+        }
         let told = self.thread(ThreadId::Main).and_then(|main| main.told_revision);
         if let Some((revision, plan)) =
             self.review.current().filter(|(revision, _)| Some(revision.number) != told)
