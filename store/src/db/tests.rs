@@ -8,6 +8,8 @@ use crate::event::{Entry, Event, RunEvent};
 use crate::rules::tests::Team;
 use crate::{Actor, Key, Role, SessionId, UserName};
 
+type Change = fn(&Writer<'_>) -> Result<(), Error>;
+
 /// A store with one session, whose plan has run.
 async fn with_a_run() -> (TempDir, Store, SessionId, Team) {
     let folder = tempfile::tempdir().unwrap();
@@ -145,7 +147,7 @@ async fn a_key_names_one_person_and_the_last_admin_stays() {
     let store = Store::open(folder.path()).unwrap();
     store.write(|db| db.enrol(&name("alice"), Role::Admin, &[key("a")])).await.unwrap();
     let before = store.read(|db| db.roster()).await.unwrap().people;
-    let refused: [fn(&Writer<'_>) -> Result<(), Error>; 6] = [
+    let refused: [Change; 6] = [
         |db| db.enrol(&name("bob"), Role::Member, &[key("a")]),
         |db| db.enrol(&name("ALICE"), Role::Viewer, &[key("b")]),
         |db| db.enrol(&name("Console"), Role::Member, &[key("c")]),

@@ -8,6 +8,7 @@ mod answer;
 mod approval;
 mod checkpoint;
 mod comment;
+mod interruption;
 mod report;
 mod review;
 mod run;

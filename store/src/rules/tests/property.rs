@@ -96,7 +96,7 @@ impl Team {
         let Some(question) = open.get(choice % open.len().max(1)).cloned() else { return };
         let proposed = question.proposal.as_ref().map(|answer| answer.action);
         let action = proposed.unwrap_or(pick(question.kind.actions(), choice / 4));
-        let text = if action.needs_text() || choice % 11 == 0 { "so" } else { "" };
+        let text = if action.needs_text() || choice.is_multiple_of(11) { "so" } else { "" };
         _ = self.by(name, |rules, me| rules.answer(me, question.id, action, text));
     }
 
