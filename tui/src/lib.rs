@@ -8,6 +8,8 @@ pub mod pager;
 pub mod review;
 pub mod room;
 pub mod screen;
+#[cfg(test)]
+mod stage;
 pub mod terminal;
 pub mod text;
 pub mod theme;

@@ -28,6 +28,11 @@ pub trait Screen: Send {
 
     /// What the others see this person doing.
     fn activity(&self) -> Activity;
+
+    /// Whether it holds text that was typed and not sent. Such a screen is kept when it closes, and reopened.
+    fn holds_text(&self) -> bool {
+        false
+    }
 }
 
 /// One person's view of a session at one moment.
@@ -52,6 +57,13 @@ pub enum Request {
     Plan(RevisionNumber),
     /// Gives [`Reply::Ledger`].
     Ledger,
+}
+
+impl Request {
+    /// A command that reads no input, and its output as text.
+    pub fn run(command: Command) -> Self {
+        Self::Run { command, stdin: None, json: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,9 +98,8 @@ impl Effects {
         self.0.push(effect);
     }
 
-    /// Asks for a command that reads no input, and for its output as text.
     pub fn run(&mut self, command: Command) {
-        self.push(Effect::Ask(Request::Run { command, stdin: None, json: false }));
+        self.push(Effect::Ask(Request::run(command)));
     }
 }
 

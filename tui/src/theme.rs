@@ -1,5 +1,7 @@
 //! The look: the terminal's own background and palette, so it suits light and dark themes alike.
 
+use countersign_store::plan::NodeClass;
+use countersign_store::risk::Risk;
 use ratatui::style::{Color, Style};
 
 pub const PLAIN: Style = Style::new();
@@ -51,15 +53,22 @@ pub fn person(name: &str) -> Style {
 }
 
 /// The colour of a diagram's node, by its class.
-pub fn node(class: &str) -> Style {
+pub fn node(class: NodeClass) -> Style {
     match class {
-        "input" => PLAIN.cyan(),
-        "process" => PLAIN.blue(),
-        "data" => PLAIN.magenta(),
-        "output" => GOOD,
-        "decision" => WARN,
-        "risk" | "error" => BAD,
-        "external" => MUTED,
-        _ => PLAIN,
+        NodeClass::Input => PLAIN.cyan(),
+        NodeClass::Process => PLAIN.blue(),
+        NodeClass::Data => PLAIN.magenta(),
+        NodeClass::System => GOOD,
+        NodeClass::External => MUTED,
+        NodeClass::Decision => WARN,
+        NodeClass::Risk => BAD,
+    }
+}
+
+pub fn risk(risk: Risk) -> Style {
+    match risk {
+        Risk::Low => MUTED,
+        Risk::Medium => WARN,
+        Risk::High => BAD.bold(),
     }
 }

@@ -96,8 +96,7 @@ impl Decision<'_> {
     fn endorse(&mut self, actor: &Actor, revision: &Revision, approval: Approval) -> Result<(), Refusal> {
         let (rules, number) = (self.policy.review, revision.number);
         let refuse = |advice| Refusal::forbidden(format!("you are an author of revision {number}; {advice}"));
-        if rules.approvals.get() > 1 || revision.steered_by.iter().all(|name| revision.authors.contains(name))
-        {
+        if !revision.may_be_endorsed(rules) {
             return Err(refuse("someone else must approve it"));
         }
         if approval.note.is_some() || approval.terms.hold || approval.terms.autonomy > rules.autonomy {

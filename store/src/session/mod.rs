@@ -26,7 +26,7 @@ pub use self::comment::{Comment, Lines};
 pub use self::ledger::{Ledger, LedgerRow, Origin, Owner, RowStatus};
 pub use self::question::{About, Action, Answer, Question, QuestionKind, Questions};
 pub use self::report::RunReport;
-pub use self::review::{Approval, Context, Drafter, Footprint, PlanStatus, Review, Revision};
+pub use self::review::{Approval, Context, Drafter, Footprint, PlanStatus, Remark, Review, Revision};
 pub use self::run::{Check, CheckState, Outcome, Run, RunCommand, RunStatus, RunTerms, Stage};
 pub use self::step::{Progress, Step, StepStatus, Task};
 pub use self::summary::{Summary, Waiting};

@@ -11,7 +11,7 @@ use super::{Comment, Mode, RunTerms, Session, ThreadId, add_new, briefing};
 use crate::event::{Proposal, ReviewEvent};
 use crate::plan::Plan;
 use crate::word::display_as_word;
-use crate::{CommentId, RevisionNumber, Seq, UserName};
+use crate::{CommentId, ReviewRules, RevisionNumber, Seq, UserName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Review {
@@ -22,6 +22,8 @@ pub struct Review {
     /// Those on the latest revision, and those that stayed behind on the one before.
     pub comments: Vec<Arc<Comment>>,
     pub last_comment: CommentId,
+    /// Questions about the plan since the last approval, and the agent's answers.
+    pub discussion: Vec<Arc<Remark>>,
     /// Who has prompted the agent since a review last closed: the authors of what it drafts next.
     pub askers: Vec<UserName>,
     /// Who has sent a plan back to the agent since then, or spoken into its drafting.
@@ -75,6 +77,13 @@ pub struct Approval {
     pub note: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    /// Nobody, for the agent.
+    pub by: Option<UserName>,
+    pub text: String,
+}
+
 /// What a reviewer sent a revision back with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Context {
@@ -113,6 +122,11 @@ impl Revision {
         !self.endorsed && matches!(approvers, [only] if self.steered_by.contains(only))
     }
 
+    /// Whether an author's endorsement could count: one approval is enough, and a reviewer steered the draft.
+    pub fn may_be_endorsed(&self, rules: ReviewRules) -> bool {
+        rules.approvals.get() == 1 && self.steered_by.iter().any(|name| !self.authors.contains(name))
+    }
+
     /// Still being worked on: the next revision is a revision of this one, not a new plan.
     pub fn undecided(&self) -> bool {
         matches!(self.status, PlanStatus::Pending | PlanStatus::ChangesRequested)
@@ -138,6 +152,15 @@ impl Review {
 
     pub fn comment(&self, id: CommentId) -> Option<&Comment> {
         self.comments.iter().map(Arc::as_ref).find(|comment| comment.id == id)
+    }
+
+    /// The comments that start a thread.
+    pub fn threads(&self) -> impl Iterator<Item = &Comment> {
+        self.comments.iter().map(Arc::as_ref).filter(|comment| comment.parent.is_none())
+    }
+
+    pub fn replies(&self, root: CommentId) -> impl Iterator<Item = &Comment> {
+        self.comments.iter().map(Arc::as_ref).filter(move |comment| comment.parent == Some(root))
     }
 
     /// The unresolved comments on the latest revision, with their replies.
@@ -234,6 +257,7 @@ impl Session {
             ReviewEvent::Endorsed { .. } => review.amend(|revision| revision.endorsed = true),
             ReviewEvent::PlanApproved { approvers, .. } => {
                 review.decide(PlanStatus::Approved, approvers.clone());
+                review.discussion.clear();
                 review.askers.clear();
                 review.steerers.clear();
             }

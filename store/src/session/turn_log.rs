@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Session, Stage, Thread, ThreadId, add_new, briefing};
+use super::{Remark, Session, Stage, Thread, ThreadId, add_new, briefing};
 use crate::UserName;
 use crate::chat::{CallId, Ending, Message, Output};
 use crate::event::{Cause, TurnEvent};
@@ -44,6 +44,7 @@ impl Session {
                 }
                 self.address_agent(briefing::discussion(by, text));
                 self.thread_mut(ThreadId::Main).discussing = !already_working;
+                self.review.discussion.push(Arc::new(Remark { by: by.cloned(), text: text.clone() }));
             }
             TurnEvent::Commanded { call } => {
                 let seq = self.seq;
@@ -58,6 +59,7 @@ impl Session {
             }
             TurnEvent::Replied { thread: id, heard, reply } => {
                 self.tokens = self.tokens.saturating_add(reply.usage.total());
+                self.answer_discussion(*id, reply.text());
                 let thread = self.thread_mut(*id);
                 thread.replied(*heard, reply);
                 if !thread.awake {
@@ -70,6 +72,7 @@ impl Session {
                 Cause::PlanHandedOver => self.thread_mut(*thread).rest(),
                 Cause::Stopped | Cause::Restart => self.thread_mut(*thread).cut(),
                 Cause::Failed(reason) => {
+                    self.answer_discussion(*thread, format!("The turn failed: {reason}"));
                     self.thread_mut(*thread).cut();
                     self.turn_over(*thread, String::new(), Some(reason.clone()));
                 }
@@ -104,6 +107,15 @@ impl Session {
         let main = self.thread_mut(ThreadId::Main);
         if main.told_mode.replace(mode) != Some(mode) {
             main.tell(briefing::mode(mode).to_owned());
+        }
+    }
+
+    /// What the agent says while it discusses the plan, or next after a question, belongs to the discussion.
+    fn answer_discussion(&mut self, id: ThreadId, text: String) {
+        let asked = self.review.discussion.last().is_some_and(|last| last.by.is_some());
+        let discussing = self.thread(id).is_some_and(|thread| thread.discussing);
+        if id == ThreadId::Main && (asked || discussing) && !text.trim().is_empty() {
+            self.review.discussion.push(Arc::new(Remark { by: None, text }));
         }
     }
 

@@ -103,6 +103,12 @@ impl Editor {
         self.replace(0..self.draft.text.len(), text)
     }
 
+    /// Starts afresh from a text that no undo takes away, with the cursor at a byte of it.
+    pub fn load(&mut self, text: &str, cursor: usize) {
+        self.take();
+        (self.draft.text, self.draft.cursor) = (text.to_owned(), text.floor_char_boundary(cursor));
+    }
+
     /// Hands over the text and starts afresh.
     pub fn take(&mut self) -> String {
         self.edited_at(0);

@@ -1,10 +1,67 @@
 //! The review of a session's plan.
 
-use crate::room::Activity;
-use crate::screen::{Effect, Effects, Scene, Screen};
-use crate::terminal::{Frame, Input};
+mod answer;
+mod comments;
+mod deciding;
+mod diagram;
+mod document;
+mod drafts;
+mod draw;
+mod menu;
+mod news;
+mod page;
+mod permits;
+mod reader;
+mod reading;
+mod source;
+mod steps;
+mod summary;
+mod tab;
+#[cfg(test)]
+mod tests;
+mod writing;
 
-pub struct ReviewScreen;
+use std::sync::Arc;
+
+use countersign_store::RevisionNumber;
+use countersign_store::session::{Lines, Revision, Session};
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+use self::deciding::Confirmation;
+use self::diagram::Closeup;
+use self::document::Document;
+use self::drafts::{Drafts, Topic};
+use self::menu::Menu;
+use self::reader::Reader;
+use self::tab::Tab;
+use crate::pager::sentence;
+use crate::room::Activity;
+use crate::screen::{Effects, Replied, Request, Scene, Screen};
+use crate::terminal::{Frame, Input, Key};
+
+pub struct ReviewScreen {
+    /// Every decision names this revision, whatever the session has come to since.
+    document: Document,
+    /// The document replaced another, and has not been on the screen yet.
+    unseen: bool,
+    reader: Reader,
+    focus: Focus,
+    /// Someone overtook what this person was about to confirm, so their next Enter must do nothing.
+    overtaken: bool,
+    drafts: Drafts,
+    /// What the comment being written is about.
+    commented: Option<Lines>,
+    /// The revision that the edit began from.
+    edited: RevisionNumber,
+    notice: Option<Line<'static>>,
+    /// The session as this person was last told of it.
+    known: Arc<Session>,
+    /// Until the first refresh.
+    opening: Option<Opening>,
+    /// The person has left, and the screen only waits for the server to take their text.
+    leaving: bool,
+}
 
 /// What the review is opened for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,22 +71,88 @@ pub enum Opening {
     Edit,
 }
 
+/// What keys go to. Nothing that others do takes it out of a text box.
+enum Focus {
+    Reading,
+    Diagram(Closeup),
+    Choosing(Menu),
+    Confirming(Confirmation),
+    Writing(Topic),
+}
+
 impl ReviewScreen {
-    pub fn new(_scene: &Scene, _opening: Opening) -> Self {
-        Self
+    pub fn new(scene: &Scene, opening: Opening) -> Self {
+        Self {
+            document: Document::latest(scene.session),
+            unseen: false,
+            reader: Reader::new(Tab::Full),
+            focus: Focus::Reading,
+            overtaken: false,
+            drafts: Drafts::default(),
+            commented: None,
+            edited: RevisionNumber::default(),
+            notice: None,
+            known: scene.session.clone(),
+            opening: Some(opening),
+            leaving: false,
+        }
+    }
+
+    fn revision<'a>(&self, scene: &Scene<'a>) -> Option<&'a Revision> {
+        scene.session.review.revision(self.document.number)
+    }
+
+    fn tell(&mut self, text: &str, style: Style) {
+        self.notice = Some(sentence(text, style));
     }
 }
 
 impl Screen for ReviewScreen {
-    fn input(&mut self, _input: Input, _scene: &Scene, effects: &mut Effects) {
-        effects.push(Effect::Close);
+    fn refresh(&mut self, scene: &Scene, effects: &mut Effects) {
+        match self.opening.take() {
+            Some(opening) => self.open(opening, scene, effects),
+            None => self.catch_up(scene, effects),
+        }
     }
 
-    fn draw(&mut self, _scene: &Scene) -> Frame {
-        Frame::default()
+    fn input(&mut self, input: Input, scene: &Scene, effects: &mut Effects) {
+        self.leaving = false;
+        if let Focus::Writing(topic) = self.focus {
+            return self.write(topic, input, scene, effects);
+        }
+        if std::mem::take(&mut self.overtaken) && input == Input::Key(Key::Enter) {
+            return;
+        }
+        self.notice = None;
+        match std::mem::replace(&mut self.focus, Focus::Reading) {
+            Focus::Reading | Focus::Writing(_) => self.read(&input, scene, effects),
+            Focus::Diagram(closeup) => self.study(closeup, &input, scene, effects),
+            Focus::Choosing(menu) => self.choose(menu, &input, scene, effects),
+            Focus::Confirming(confirmation) => self.confirm(confirmation, &input, scene, effects),
+        }
+    }
+
+    fn replied(&mut self, request: Request, result: Replied, scene: &Scene, effects: &mut Effects) {
+        self.refresh(scene, effects);
+        self.hear(request, result, scene, effects);
+    }
+
+    fn draw(&mut self, scene: &Scene) -> Frame {
+        self.unseen = false;
+        self.frame(scene)
     }
 
     fn activity(&self) -> Activity {
-        Activity::ReadingPlan
+        match self.focus {
+            Focus::Reading | Focus::Diagram(_) | Focus::Choosing(_) => Activity::ReadingPlan,
+            Focus::Confirming(_) | Focus::Writing(Topic::Context | Topic::Note) => Activity::Deciding,
+            Focus::Writing(Topic::Comment | Topic::Reply(_)) => Activity::Commenting,
+            Focus::Writing(Topic::Question | Topic::People) => Activity::Typing,
+            Focus::Writing(Topic::Plan) => Activity::EditingPlan,
+        }
+    }
+
+    fn holds_text(&self) -> bool {
+        self.drafts.any()
     }
 }

@@ -1,0 +1,108 @@
+//! The list of changed files, and the diff of the one that is open.
+
+use countersign_store::session::LedgerRow;
+use ratatui::text::{Line, Span};
+
+use crate::diff;
+use crate::pager::{Sheet, Viewport};
+use crate::terminal::Row;
+use crate::text::{justify, line_width};
+use crate::theme;
+
+#[derive(Default)]
+pub(super) struct Files {
+    pub all: Vec<(LedgerRow, String)>,
+    open: usize,
+    pub diff: Viewport,
+    hunks: Vec<usize>,
+    laid_out_for: Option<usize>,
+}
+
+impl Files {
+    pub fn open(&self) -> Option<&(LedgerRow, String)> {
+        self.all.get(self.open)
+    }
+
+    /// Takes a newer ledger. The open file stays open, and where it was unless its diff changed.
+    pub fn replace(&mut self, all: Vec<(LedgerRow, String)>) {
+        let old = std::mem::replace(&mut self.all, all).into_iter().nth(self.open);
+        let same = |(row, _): &(LedgerRow, String)| old.as_ref().is_some_and(|(old, _)| old.path == row.path);
+        match self.all.iter().position(same) {
+            Some(index) => self.open = index,
+            None => self.go_to(0),
+        }
+        if self.open().map(|(_, diff)| diff) != old.as_ref().map(|(_, diff)| diff) {
+            self.laid_out_for = None;
+        }
+    }
+
+    /// Opens the next or the previous file, going round.
+    pub fn turn(&mut self, by: isize) {
+        self.go_to((self.open + self.all.len()).saturating_add_signed(by) % self.all.len().max(1));
+    }
+
+    /// Opens the next file that nobody has reviewed, if there is one.
+    pub fn go_to_unreviewed(&mut self) {
+        let mut others = (self.open + 1..self.all.len()).chain(0..self.open);
+        if let Some(index) = others.find(|&index| !self.all[index].0.reviewed) {
+            self.go_to(index);
+        }
+    }
+
+    /// Past a file's last hunk comes the next file.
+    pub fn next_hunk(&mut self) {
+        let here = self.diff.cursor();
+        match self.hunks.iter().skip(1).find(|&&hunk| hunk > here).filter(|_| self.diff.unseen() > 0) {
+            Some(&hunk) => self.diff.jump(hunk),
+            None if self.open + 1 < self.all.len() => self.turn(1),
+            None => {}
+        }
+    }
+
+    pub fn previous_hunk(&mut self) {
+        let top = self.diff.visible().start;
+        match self.hunks.iter().rfind(|&&hunk| hunk < top) {
+            Some(&hunk) => self.diff.jump(hunk),
+            None if self.open > 0 => self.turn(-1),
+            None => self.diff.jump(0),
+        }
+    }
+
+    /// At most `height` rows, around the open file.
+    pub fn list(&self, sheet: &Sheet, height: usize) -> Vec<Row> {
+        let first = self.open.saturating_sub(height / 2).min(self.all.len().saturating_sub(height));
+        let rows = self.all.iter().enumerate().skip(first).take(height);
+        rows.map(|(index, (row, _))| {
+            sheet.pointed(index == self.open, &entry(row, index == self.open, sheet.width()))
+        })
+        .collect()
+    }
+
+    /// Only the open file is laid out, and once for each width.
+    pub fn lay_out(&mut self, width: usize) {
+        if self.laid_out_for.replace(width) != Some(width) {
+            let patch = diff::unified(self.open().map_or("", |(_, diff)| diff), width);
+            self.hunks = patch.hunks;
+            self.diff.reflow(patch.lines);
+        }
+    }
+
+    fn go_to(&mut self, index: usize) {
+        (self.open, self.laid_out_for) = (index, None);
+        self.diff.jump(0);
+    }
+}
+
+/// On a narrow screen, the path and the risk come before the rest.
+fn entry(row: &LedgerRow, open: bool, width: usize) -> Line<'static> {
+    let mark =
+        if row.reviewed { Span::styled("✓ ", theme::GOOD) } else { Span::styled("○ ", theme::MUTED) };
+    let path = Line::from_iter([
+        mark,
+        Span::styled(row.path.clone(), if open { theme::STRONG } else { theme::PLAIN }),
+    ]);
+    let risk = Span::styled(format!("{:>11}", format!("{} risk", row.risk)), theme::risk(row.risk));
+    let facts = format!("{:<8}  {:<9}  {}  ", row.kind.to_string(), row.status.to_string(), row.owner);
+    let full = Line::from_iter([Span::styled(facts, theme::MUTED), risk.clone()]);
+    justify(&path, &if line_width(&full) * 5 <= width * 3 { full } else { risk.into() }, width)
+}

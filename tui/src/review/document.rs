@@ -1,0 +1,100 @@
+//! The revision on the screen, and the costly parts of its layout, each made when first shown.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use countersign_store::RevisionNumber;
+use countersign_store::plan::{Badge, Drawing, Plan};
+use countersign_store::session::Session;
+use ratatui::text::Span;
+
+use crate::markdown::{self, Sourced};
+use crate::{diff, theme};
+
+#[derive(Default)]
+pub(super) struct Document {
+    pub number: RevisionNumber,
+    pub plan: Arc<Plan>,
+    /// The earlier revision that the changes are measured from, once it has been fetched.
+    pub baseline: Option<(RevisionNumber, Arc<Plan>)>,
+    pub drawings: Vec<OnceCell<Result<Drawing, String>>>,
+    width: usize,
+    text: OnceCell<Vec<Sourced>>,
+    changes: OnceCell<Vec<Sourced>>,
+}
+
+impl Document {
+    /// The session's latest revision. Empty, if it has none.
+    pub fn latest(session: &Session) -> Self {
+        let Some((revision, plan)) = session.review.current() else { return Self::default() };
+        let drawings = vec![OnceCell::new(); plan.diagrams.len()];
+        Self { number: revision.number, plan: plan.clone(), drawings, ..Self::default() }
+    }
+
+    pub fn compare_with(&mut self, number: RevisionNumber, plan: Arc<Plan>) {
+        (self.baseline, self.changes) = (Some((number, plan)), OnceCell::new());
+    }
+
+    pub fn set_width(&mut self, width: usize) {
+        if self.width != width {
+            (self.width, self.text, self.changes) = (width, OnceCell::new(), OnceCell::new());
+        }
+    }
+
+    pub fn text(&self) -> &[Sourced] {
+        self.text.get_or_init(|| markdown::render(&self.plan.text, self.width))
+    }
+
+    pub fn changes(&self) -> &[Sourced] {
+        let Some((_, old)) = &self.baseline else { return &[] };
+        self.changes.get_or_init(|| diff::revision(&old.text, &self.plan.text, self.width))
+    }
+
+    /// Draws a diagram, unless that has been done.
+    pub fn draw(&self, index: usize) -> Option<&Result<Drawing, String>> {
+        let (diagram, drawing) = self.plan.diagrams.get(index).zip(self.drawings.get(index))?;
+        Some(drawing.get_or_init(|| diagram.error.clone().map_or_else(|| diagram.draw(), Err)))
+    }
+
+    pub fn drawn(&self, index: usize) -> Option<&Result<Drawing, String>> {
+        self.drawings.get(index)?.get()
+    }
+
+    /// Nothing is called new in a plan that is new throughout.
+    pub fn badge(&self, badge: Badge) -> Option<Span<'static>> {
+        let Plan { steps, diagrams, removed_steps, .. } = self.plan.as_ref();
+        let mut badges = steps.iter().map(|step| step.status).chain(diagrams.iter().map(|each| each.status));
+        match badge {
+            Badge::New if !removed_steps.is_empty() || badges.any(|other| other != Badge::New) => {
+                Some(Span::styled("new", theme::ADDED))
+            }
+            Badge::Updated => Some(Span::styled("updated", theme::WARN)),
+            Badge::New | Badge::Unchanged => None,
+        }
+    }
+
+    /// The files that a line of the plan names: promised ones, and code that reads as a path.
+    pub fn paths_on(&self, line: u32) -> Vec<String> {
+        let text = self.plan.text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default();
+        let promised = self.plan.files();
+        let words = text.split([' ', ',', '`', '(', ')']).filter(|word| promised.contains(word));
+        let code = text.split('`').skip(1).step_by(2).filter_map(|code| code.split(':').next());
+        let mut paths: Vec<String> = Vec::new();
+        for path in words.chain(code.filter(|code| reads_as_path(code))).filter(|path| is_one_file(path)) {
+            if !paths.iter().any(|known| known == path) {
+                paths.push(path.to_owned());
+            }
+        }
+        paths
+    }
+}
+
+pub(super) fn is_one_file(path: &str) -> bool {
+    countersign_store::plan::Promise::new(path).is_literal()
+}
+
+fn reads_as_path(code: &str) -> bool {
+    let is_extension =
+        |end: &str| (1..=5).contains(&end.len()) && end.chars().all(|each| each.is_ascii_lowercase());
+    !code.contains([' ', '(', '=']) && code.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
+}

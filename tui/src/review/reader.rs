@@ -1,0 +1,179 @@
+//! One person's place in a plan: their tab, their cursor in each, and the lines that they have selected.
+
+use std::collections::HashMap;
+
+use countersign_store::Seq;
+use countersign_store::session::Lines;
+use ratatui::text::{Line, Span};
+
+use super::document::Document;
+use super::page::{Page, Spot, Target};
+use super::tab::Tab;
+use crate::pager::{Sheet, Viewport};
+use crate::screen::Scene;
+use crate::terminal::Row;
+use crate::theme;
+
+pub(super) struct Reader {
+    pub tab: Tab,
+    /// The line at which the selection began.
+    pub anchor: Option<u32>,
+    panes: HashMap<Tab, Pane>,
+}
+
+struct Pane {
+    viewport: Viewport,
+    spots: Vec<Spot>,
+    /// The width, the session and the drift that its rows were laid out for.
+    laid_out_for: Option<(usize, Seq, Vec<String>)>,
+}
+
+impl Reader {
+    pub fn new(tab: Tab) -> Self {
+        Self { tab, anchor: None, panes: HashMap::new() }
+    }
+
+    pub fn open(&mut self, tab: Tab) {
+        (self.tab, self.anchor) = (tab, None);
+    }
+
+    /// Has every tab laid out again when it is next shown.
+    pub fn outdate(&mut self) {
+        self.panes.values_mut().for_each(|pane| pane.laid_out_for = None);
+    }
+
+    /// Starts a tab from its top.
+    pub fn rewind(&mut self, tab: Tab) {
+        self.panes.remove(&tab);
+    }
+
+    pub fn viewport(&mut self) -> &mut Viewport {
+        &mut self.pane().viewport
+    }
+
+    pub fn spot(&self) -> Spot {
+        let pane = self.panes.get(&self.tab);
+        pane.and_then(|pane| pane.spots.get(pane.viewport.cursor())).cloned().unwrap_or_default()
+    }
+
+    /// The selected lines, or else the one at the cursor.
+    pub fn lines(&self) -> Option<Lines> {
+        let here = self.spot().line.or(self.anchor)?;
+        let anchor = self.anchor.unwrap_or(here);
+        Some(Lines { first: anchor.min(here), last: anchor.max(here) })
+    }
+
+    pub fn show_line(&mut self, line: u32, document: &mut Document, scene: &Scene) {
+        self.open(Tab::Full);
+        self.lay_out(document, scene);
+        let pane = self.pane();
+        pane.viewport.jump(pane.text_at(line));
+    }
+
+    /// Moves to the next or the previous comment in this tab. Says whether there is one.
+    pub fn step_to_thread(&mut self, forward: bool) -> bool {
+        let Pane { viewport, spots, .. } = self.pane();
+        let starts = |&row: &usize| {
+            matches!(spots[row].target, Target::Thread(_)) && (row == 0 || spots[row - 1] != spots[row])
+        };
+        let (all, here) = (|| (0..spots.len()).filter(starts), viewport.cursor());
+        let found = match forward {
+            true => all().find(|&row| row > here).or_else(|| all().next()),
+            false => all().rfind(|&row| row < here).or_else(|| all().next_back()),
+        };
+        found.inspect(|&row| viewport.jump(row)).is_some()
+    }
+
+    pub fn lay_out(&mut self, document: &mut Document, scene: &Scene) {
+        let (tab, review, drift) = (self.tab, &scene.session.review, &scene.facts.drift);
+        let width = scene.size.width.saturating_sub(self.gutter(document) + 2);
+        let (pane, wanted) = (self.pane(), Some((width, scene.session.seq, drift.clone())));
+        if pane.laid_out_for == wanted {
+            return;
+        }
+        if tab.is_numbered() {
+            document.set_width(width);
+        }
+        let mut page = Page::new(width);
+        match tab {
+            Tab::Summary => page.summary(&document.plan, drift),
+            Tab::Steps => page.steps(document),
+            Tab::Diagrams => page.diagrams(document),
+            Tab::Risks => page.risks(&document.plan),
+            Tab::Full => page.full_plan(document, review, drift),
+            Tab::Changes => page.changes(document, review, drift),
+            Tab::Comments => page.comments(document, review),
+            Tab::Discussion => page.discussion(scene.session),
+        }
+        pane.show(page, tab == Tab::Discussion);
+        pane.laid_out_for = wanted;
+    }
+
+    pub fn body(&mut self, document: &mut Document, scene: &Scene, sheet: &Sheet) -> Vec<Row> {
+        let gutter = self.gutter(document);
+        self.viewport().resize(sheet.width().saturating_sub(gutter), sheet.body_height());
+        self.lay_out(document, scene);
+        while let Some(index) = self.pane().undrawn(document) {
+            document.draw(index);
+            self.outdate();
+            self.lay_out(document, scene);
+        }
+        let selected = self.anchor.and(self.lines());
+        let Pane { viewport, spots, .. } = self.pane();
+        let row = |(index, line): (usize, Line<'static>)| {
+            let spot = &spots[index];
+            let chosen = selected.zip(spot.line).is_some_and(|(lines, line)| lines.range().contains(&line));
+            let is_first = spot.target == Target::Text && (index == 0 || spots[index - 1] != *spot);
+            let number = spot
+                .line
+                .filter(|_| is_first && gutter > 1)
+                .map(|line| format!("{line} "))
+                .unwrap_or_default();
+            let style = if chosen { theme::SELECTED } else { theme::MUTED };
+            let number = [Span::styled(format!("{number:>0$}", gutter - 1), style), Span::raw(" ")];
+            sheet.pointed(index == viewport.cursor() || chosen, &number.into_iter().chain(line).collect())
+        };
+        viewport.shown().map(row).collect()
+    }
+
+    /// The columns between the cursor's bar and the text.
+    fn gutter(&self, document: &Document) -> usize {
+        if self.tab.is_numbered() { document.plan.text.lines().count().to_string().len() + 2 } else { 1 }
+    }
+
+    fn pane(&mut self) -> &mut Pane {
+        let empty = || Pane { viewport: Viewport::with_cursor(), spots: Vec::new(), laid_out_for: None };
+        self.panes.entry(self.tab).or_insert_with(empty)
+    }
+}
+
+impl Pane {
+    /// The cursor stays on what it was on, wherever that now is. On the last row, it may `follow` the end.
+    fn show(&mut self, page: Page, follow: bool) {
+        let cursor = self.viewport.cursor();
+        let was_last = cursor + 1 >= self.spots.len();
+        let old = std::mem::replace(&mut self.spots, page.spots);
+        let landmark = old.iter().take(cursor + 1).rfind(|spot| **spot != Spot::default());
+        let start = |spots: &[Spot]| spots.iter().position(|spot| Some(spot) == landmark);
+        let cursor = match (start(&old), start(&self.spots), landmark.and_then(|spot| spot.line)) {
+            _ if follow && was_last => page.lines.len().saturating_sub(1),
+            (Some(before), Some(now), _) => now + (cursor - before),
+            (_, None, Some(line)) => self.text_at(line),
+            _ => cursor,
+        };
+        self.viewport.replace(page.lines, cursor);
+    }
+
+    /// The first row of the plan's text at or after a line.
+    fn text_at(&self, line: u32) -> usize {
+        let found = self.spots.iter().position(|spot| spot.target == Target::Text && spot.line >= Some(line));
+        found.unwrap_or(self.spots.len().saturating_sub(1))
+    }
+
+    fn undrawn(&self, document: &Document) -> Option<usize> {
+        self.viewport.visible().find_map(|row| match self.spots.get(row)?.target {
+            Target::Diagram(index) if document.drawings.get(index)?.get().is_none() => Some(index),
+            _ => None,
+        })
+    }
+}

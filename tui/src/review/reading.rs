@@ -1,0 +1,179 @@
+//! The keys for moving about a plan and following what it points to.
+
+use countersign_store::command::{Command, FileCommand, PlanCommand};
+use countersign_store::text::list;
+
+use super::answer::Answer;
+use super::diagram::{Closeup, place};
+use super::drafts::Topic;
+use super::menu::{Menu, Pick};
+use super::page::Target;
+use super::tab::Tab;
+use super::{Focus, ReviewScreen};
+use crate::pager::{Format, Pager};
+use crate::screen::{Effect, Effects, Scene};
+use crate::terminal::{Input, Key};
+use crate::theme;
+
+const KEYS: &str = include_str!("keys.txt");
+
+impl ReviewScreen {
+    pub(super) fn read(&mut self, input: &Input, scene: &Scene, effects: &mut Effects) {
+        self.reader.lay_out(&mut self.document, scene);
+        if self.reader.viewport().input(input) {
+            return;
+        }
+        let Input::Key(key) = *input else {
+            return self.tell(
+                "Nothing was pasted. Press c to comment or x to add context, then paste.",
+                theme::WARN,
+            );
+        };
+        match key {
+            Key::Char('a') => self.begin(Answer::AGREE, scene),
+            Key::Char('x') => self.begin(Answer::AddContext, scene),
+            Key::Char('s') => self.begin(Answer::SKIP, scene),
+            Key::Char('c') => self.begin(Answer::Comment, scene),
+            Key::Char('C') => {
+                self.begin(Answer::Comment, scene);
+                self.commented = None;
+            }
+            Key::Char('e') => self.begin(Answer::Edit, scene),
+            Key::Char('t') => self.begin(Answer::Discuss, scene),
+            Key::Char('m') => self.offer_more(scene),
+            Key::Char('d') => self.show_changes(scene),
+            Key::Char('r') => self.resolve(scene, effects),
+            Key::Char('y') => self.take(Pick::Copy, scene, effects),
+            Key::Char('v') => {
+                self.reader.anchor = self.reader.spot().line.filter(|_| self.reader.anchor.is_none())
+            }
+            Key::Char(bracket @ ('[' | ']')) if !self.reader.step_to_thread(bracket == ']') => {
+                self.tell("There is no comment in this tab.", theme::MUTED);
+            }
+            Key::Char('?') => {
+                effects.push(Effect::Open(Box::new(Pager::new("Review keys", KEYS.into(), Format::Plain))))
+            }
+            Key::Tab | Key::Right | Key::Char('l') => self.turn(1, scene),
+            Key::BackTab | Key::Left | Key::Char('h') => self.turn(-1, scene),
+            Key::Enter => self.follow(scene, effects),
+            Key::Esc if self.reader.anchor.is_some() => self.reader.anchor = None,
+            Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd') => self.leave(effects),
+            _ => {}
+        }
+    }
+
+    /// The keys of a diagram that has the screen to itself.
+    pub(super) fn study(
+        &mut self,
+        mut closeup: Closeup,
+        input: &Input,
+        scene: &Scene,
+        effects: &mut Effects,
+    ) {
+        let plan = self.document.plan.clone();
+        let Some(diagram) = plan.diagrams.get(closeup.index) else { return };
+        let beside = |offset| Closeup::new((closeup.index + offset) % plan.diagrams.len(), false);
+        let (next, previous) = (beside(1), beside(plan.diagrams.len() - 1));
+        self.focus = Focus::Diagram(match input {
+            _ if closeup.viewport.input(input) => closeup,
+            Input::Key(Key::Tab) => next,
+            Input::Key(Key::BackTab) => previous,
+            Input::Key(Key::Char('s')) => closeup.flipped(),
+            Input::Key(Key::Char('y')) => {
+                effects.push(Effect::Copy(diagram.source.clone()));
+                self.tell("Copied the diagram's source.", theme::GOOD);
+                closeup
+            }
+            Input::Key(Key::Enter) => {
+                return self.reader.show_line(place(diagram, &plan).unwrap_or(1), &mut self.document, scene);
+            }
+            Input::Key(Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd')) => return,
+            _ => closeup,
+        });
+    }
+
+    /// What Enter opens at the cursor. A line of text leads to the question or diagram that it is part of.
+    pub(super) fn target(&self) -> Target {
+        let (spot, plan) = (self.reader.spot(), &self.document.plan);
+        let (Target::Text, Some(line)) = (&spot.target, spot.line) else { return spot.target };
+        let question = plan.questions.iter().position(|question| question.lines.contains(&line));
+        let diagram = plan.diagrams.iter().position(|diagram| match &diagram.lines {
+            Some(fence) => fence.contains(&line),
+            None => place(diagram, plan) == Some(line),
+        });
+        match question.map(Target::Question).or(diagram.map(Target::Diagram)) {
+            Some(target) => target,
+            None if !self.document.paths_on(line).is_empty() => Target::Text,
+            None if self.reader.tab == Tab::Changes => Target::Source,
+            None => Target::Nothing,
+        }
+    }
+
+    fn follow(&mut self, scene: &Scene, effects: &mut Effects) {
+        let line = self.reader.spot().line.unwrap_or(1);
+        match self.target() {
+            Target::Nothing => {}
+            Target::Text => match self.document.paths_on(line).as_slice() {
+                [only] => self.open_file(only.clone(), scene, effects),
+                paths => {
+                    let items =
+                        paths.iter().map(|path| (Pick::File(path.clone()), path.clone(), String::new()));
+                    self.focus = Focus::Choosing(Menu::new("Open which file?", items));
+                }
+            },
+            Target::Source => self.reader.show_line(line, &mut self.document, scene),
+            Target::File(path) => self.open_file(path, scene, effects),
+            Target::Diagram(index) => self.focus = Focus::Diagram(Closeup::new(index, false)),
+            Target::Question(index) => self.offer_options(index, scene),
+            Target::Thread(root) => {
+                if self.may(Answer::Comment, scene) {
+                    self.focus = Focus::Writing(Topic::Reply(root));
+                }
+            }
+        }
+    }
+
+    pub(super) fn open_file(&self, path: String, scene: &Scene, effects: &mut Effects) {
+        effects.run(Command::File(FileCommand::Show { session: scene.session.name.clone(), path }));
+    }
+
+    fn turn(&mut self, by: isize, scene: &Scene) {
+        let tabs = Tab::all(&self.document.plan, &scene.session.review);
+        let here = tabs.iter().position(|tab| *tab == self.reader.tab).unwrap_or(0);
+        let there = (here + tabs.len()).saturating_add_signed(by) % tabs.len();
+        self.reader.open(tabs[there]);
+    }
+
+    /// To the changes; from there, to a choice of what to compare with, or back.
+    fn show_changes(&mut self, scene: &Scene) {
+        let revisions = scene.session.review.revisions.iter().rev();
+        let earlier: Vec<_> = revisions.filter(|each| each.number < self.document.number).collect();
+        match (earlier.len(), self.reader.tab) {
+            (0, _) => self.tell("This is the first revision, so nothing has changed yet.", theme::MUTED),
+            (1, Tab::Changes) => self.reader.open(Tab::Full),
+            (_, Tab::Changes) => {
+                let items = earlier.iter().map(|each| {
+                    let about = format!("{:.8} · by {}", each.hash, list(&each.authors));
+                    (Pick::Baseline(each.number), format!("Revision {}", each.number), about)
+                });
+                self.focus = Focus::Choosing(Menu::new("Show the changes since", items));
+            }
+            _ => self.reader.open(Tab::Changes),
+        }
+    }
+
+    /// Resolves the thread at the cursor, or opens it again.
+    fn resolve(&mut self, scene: &Scene, effects: &mut Effects) {
+        let Target::Thread(comment) = self.reader.spot().target else {
+            return self.tell("Move to a comment to resolve it: ] goes to the next.", theme::MUTED);
+        };
+        if self.may(Answer::Comment, scene) {
+            let undo = scene.session.review.comment(comment).is_some_and(|root| root.resolved);
+            effects.run(Command::Plan(PlanCommand::Resolve {
+                session: scene.session.name.clone(),
+                comment,
+                undo,
+            }));
+        }
+    }
+}
