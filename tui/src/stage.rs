@@ -1,6 +1,5 @@
 //! A screen under test, with the real rules standing in for the server.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -154,10 +153,14 @@ impl Stage {
         let mut effects = Effects::default();
         self.in_scene(|scene| action(screen.as_mut(), scene, &mut effects));
         self.screens.push(screen);
-        let mut requests = VecDeque::new();
+        self.carry_out(effects);
+    }
+
+    fn carry_out(&mut self, effects: Effects) {
+        let mut requests = Vec::new();
         for effect in effects.0 {
             match effect {
-                Effect::Ask(request) => requests.push_back(request),
+                Effect::Ask(request) => requests.push(request),
                 Effect::Copy(text) => self.copied = Some(text),
                 Effect::MarkRead(revision) => self.bookmark.revision = revision,
                 Effect::Open(screen) => self.screens.push(screen),
