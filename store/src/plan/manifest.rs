@@ -58,8 +58,8 @@ impl Plan {
         })
     }
 
-    /// What became of each diagram, one a line.
-    pub fn diagram_report(&self) -> String {
+    /// For the model that drafted it: what became of each diagram, and what was not understood.
+    pub fn report(&self) -> String {
         let kept = self.diagrams.iter().map(|Diagram { id, status, error, .. }| match (error, status) {
             (Some(error), _) => {
                 format!("Diagram {id} has a syntax error, so reviewers see its source: {error}")
@@ -72,7 +72,7 @@ impl Plan {
             self.dropped.iter().map(|each| format!("Diagram {} was dropped: {}.", each.id, each.reason));
         let removed =
             self.removed.iter().map(|id| format!("Diagram {id} was removed: this revision lacks it."));
-        let lines: Vec<String> = kept.chain(dropped).chain(removed).collect();
-        if lines.is_empty() { "No diagrams.".to_owned() } else { lines.join("\n") }
+        let warnings = self.warnings.iter().map(|warning| format!("Reviewers see a warning: {warning}"));
+        kept.chain(dropped).chain(removed).chain(warnings).collect::<Vec<_>>().join("\n")
     }
 }

@@ -145,10 +145,10 @@ impl Decision<'_> {
             let text = "This turn cannot propose a plan. Say in your reply what you would change.";
             return self.end_call(thread, call, Output::refused(text));
         }
-        let diagrams = submission.plan.diagram_report();
+        let report = submission.plan.report();
         match self.propose(None, submission) {
             Ok(revision) => {
-                let text = format!("Revision {revision} is stored, and waits for review.\n{diagrams}");
+                let text = format!("Revision {revision} is stored, and waits for review.\n{report}");
                 self.end_call(thread, call, Output::done(text.trim_end()));
                 for open in self.session.thread(thread).map(|main| main.calls.clone()).unwrap_or_default() {
                     self.end_call(

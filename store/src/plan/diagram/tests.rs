@@ -129,7 +129,7 @@ fn ordinary_words_and_marks_are_not_dropped() {
 fn a_syntax_error_keeps_the_diagram_and_is_reported() {
     let plan = with("flowchart LR\nA --> [");
     assert!(plan.diagrams[0].draw().is_err());
-    assert!(plan.diagram_report().contains("one has a syntax error"));
+    assert!(plan.report().contains("one has a syntax error"));
     assert!(export::html(&plan, 1).contains("A --&gt; ["));
 }
 
