@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod outside;
 mod reviews;
 
 /// One step that needs no model, and leaves a line in `ran.txt` each time that it runs.
