@@ -4,15 +4,15 @@ mod files;
 #[cfg(test)]
 mod tests;
 
-use countersign_store::Role;
 use countersign_store::command::Command;
 use countersign_store::session::{Ledger, RowStatus};
 use countersign_store::text::{MESSAGE_LIMIT, count};
+use countersign_store::{Refusal, Role};
 use ratatui::text::{Line, Span};
 
 use self::files::Files;
 use crate::editor::{Editor, Outcome};
-use crate::pager::{Sheet, sentence};
+use crate::pager::Sheet;
 use crate::room::Activity;
 use crate::screen::{Effect, Effects, Replied, Reply, Request, Scene, Screen};
 use crate::terminal::{Frame, Input, Key};
@@ -71,7 +71,7 @@ impl ChangesScreen {
 
     /// Whether this person has the role. If not, they are told.
     fn may(&mut self, role: Role, scene: &Scene) -> bool {
-        self.notice = scene.me.require(role).err().map(|refusal| sentence(&refusal.message, theme::WARN));
+        self.notice = scene.me.require(role).err().map(refused);
         self.notice.is_none()
     }
 
@@ -152,7 +152,7 @@ impl Screen for ChangesScreen {
 
     fn replied(&mut self, request: Request, result: Replied, scene: &Scene, effects: &mut Effects) {
         match (request, result) {
-            (_, Err(refusal)) => self.notice = Some(sentence(&refusal.message, theme::BAD)),
+            (_, Err(refusal)) => self.notice = Some(refused(refusal)),
             (_, Ok(Reply::Ledger(files))) => {
                 self.files.replace(files);
                 self.loaded = true;
@@ -187,4 +187,8 @@ impl Screen for ChangesScreen {
     fn activity(&self) -> Activity {
         Activity::ReadingChanges
     }
+}
+
+fn refused(refusal: Refusal) -> Line<'static> {
+    Line::styled(format!("Not done: {refusal}."), theme::BAD)
 }

@@ -8,7 +8,7 @@ mod viewport;
 
 use ratatui::text::{Line, Span};
 
-pub(crate) use self::sheet::{Sheet, sentence};
+pub(crate) use self::sheet::Sheet;
 pub(crate) use self::viewport::Viewport;
 use crate::markdown::{self, Highlighter};
 use crate::screen::{Effect, Effects};

@@ -1,6 +1,5 @@
 //! The shape that reading screens share: a head, a body that scrolls, and a foot that lists the keys.
 
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::editor::Editor;
@@ -104,14 +103,4 @@ impl Sheet {
         rows.extend(body.into_iter().chain(self.foot));
         Frame { rows, cursor, scrolls: Some(scrolls) }
     }
-}
-
-/// Begins with a capital, as a refusal or a verdict does not.
-pub(crate) fn sentence(text: &str, style: Style) -> Line<'static> {
-    let mut letters = text.chars();
-    Span::styled(
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>(),
-        style,
-    )
-    .into()
 }

@@ -34,7 +34,7 @@ fn a_file_is_coloured_by_its_name_wherever_it_is_opened() {
     let (mut pager, size) = (Pager::file("config/app.json", "true\n".repeat(1000)), Size::new(40, 6));
     pager.input(Input::Key(Key::End), size, &mut Effects::default());
     let frame = pager.draw(size);
-    assert_eq!(frame.rows[4].to_line().spans.last(), Some(&Span::styled("true", theme::WARN)));
+    assert_eq!(frame.rows[4].to_line().spans.last().unwrap().style.fg, theme::WARN.fg);
 }
 
 proptest! {

@@ -66,7 +66,7 @@ impl Answer {
     pub fn obstacle(self, revision: &Revision, scene: &Scene) -> Option<String> {
         let (me, session) = (scene.me, scene.session);
         if me.role < Role::Reviewer {
-            return Some("you are a viewer: you can read this plan, but not answer it".into());
+            return Some("You are a viewer: you can read this plan, but not answer it".into());
         }
         let (pending, signed) =
             (revision.status == PlanStatus::Pending, revision.approvers().contains(&me.name));
@@ -83,13 +83,13 @@ impl Answer {
             Self::Decide(Decision::StartRun) => held && (signed || me.role >= Role::Member),
             Self::AddContext => revision.undecided(),
             Self::Comment => true,
-            Self::Discuss => return scene.facts.model.is_none().then(|| "no model is configured".into()),
+            Self::Discuss => return scene.facts.model.is_none().then(|| "No model is configured".into()),
             Self::Edit if me.role < Role::Member => {
-                return Some("editing needs the member role; comment or add context instead".into());
+                return Some("Editing needs the member role; comment or add context instead".into());
             }
             Self::Edit => session.active_run().is_none(),
         };
-        (!open).then(|| revision.verdict())
+        (!open).then(|| format!("Not now: {}", revision.verdict()))
     }
 }
 
@@ -98,20 +98,20 @@ fn barred(manner: Manner, revision: &Revision, scene: &Scene) -> Option<String> 
     let (me, rules) = (scene.me, scene.facts.rules);
     let approvers = revision.approvers();
     if rules.two_person() && me.is_console() {
-        Some("the console is nobody, and cannot approve here; connect over ssh as yourself".into())
+        Some("The console is nobody, and cannot approve here; connect over ssh as yourself".into())
     } else if is_barred_author(revision, scene) {
         let may_endorse = manner == Manner::Plain && revision.may_be_endorsed(rules) && !revision.endorsed;
-        (!may_endorse).then(|| "you are an author, so someone else must approve".into())
+        (!may_endorse).then(|| "You are an author, so someone else must approve".into())
     } else if approvers.contains(&me.name)
         && rules.two_person()
         && revision.wants_endorsement(&approvers)
         && rules.approvals.get() == 1
     {
-        Some("you approved; it came from your context, so an author must endorse it".into())
+        Some("You approved; it came from your context, so an author must endorse it".into())
     } else {
         let missing = (rules.approvals.get() as usize).saturating_sub(approvers.len());
         (approvers.contains(&me.name) && missing > 0)
-            .then(|| format!("you approved; it needs {}", count(missing, "more approval")))
+            .then(|| format!("You approved; it needs {}", count(missing, "more approval")))
     }
 }
 

@@ -50,10 +50,10 @@ impl ReviewScreen {
     pub(super) fn may(&mut self, answer: Answer, scene: &Scene) -> bool {
         let Some(revision) = self.revision(scene) else { return false };
         let obstacle = answer.obstacle(revision, scene);
-        obstacle.inspect(|obstacle| self.tell(&format!("Not now: {obstacle}."), theme::WARN)).is_none()
+        obstacle.inspect(|obstacle| self.tell(&format!("{obstacle}."), theme::WARN)).is_none()
     }
 
-    /// Any other key takes the decision back, so that stray typing confirms nothing.
+    /// Letters take the decision back, even those that scroll elsewhere, so that stray typing confirms nothing.
     pub(super) fn confirm(
         &mut self,
         mut open: Confirmation,
@@ -62,9 +62,11 @@ impl ReviewScreen {
         effects: &mut Effects,
     ) {
         match input {
-            _ if open.decision.permits() && open.viewport.input(input) => {
-                self.focus = Focus::Confirming(open)
+            Input::Key(Key::Char('a' | 'x' | 's' | 'm')) => self.read(input, scene, effects),
+            Input::Key(Key::Char(_)) => {
+                self.tell("Not confirmed: only Enter confirms, and the arrows scroll.", theme::MUTED)
             }
+            _ if open.viewport.input(input) => self.focus = Focus::Confirming(open),
             Input::Key(Key::Enter) => {
                 let noted = open.decision == Decision::Agree(Manner::Noted);
                 let note = noted.then(|| self.drafts.text(Topic::Note).to_owned());
@@ -74,7 +76,6 @@ impl ReviewScreen {
                 }
                 effects.push(Effect::Ask(request));
             }
-            Input::Key(Key::Char('a' | 'x' | 's' | 'm')) => self.read(input, scene, effects),
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use super::drafts::Topic;
 use super::page::{Page, Target, dotted, muted};
 use super::tab::Tab;
 use super::{Focus, ReviewScreen};
-use crate::pager::{Sheet, sentence};
+use crate::pager::Sheet;
 use crate::room::Presence;
 use crate::screen::Scene;
 use crate::terminal::{Frame, Row};
@@ -18,6 +18,8 @@ use crate::theme;
 
 /// The most rows that a text box takes from the plan.
 const BOX_HEIGHT: usize = 6;
+/// A screen with fewer columns gets fewer words.
+const NARROW: usize = 60;
 
 impl ReviewScreen {
     pub(super) fn frame(&mut self, scene: &Scene) -> Frame {
@@ -45,8 +47,13 @@ impl ReviewScreen {
         let title = Line::from(Span::styled(revision.title.clone(), theme::STRONG));
         let room = width.saturating_sub(line_width(&title) + 2).max(width / 3);
         sheet.head(&justify(&title, &Presence::line(scene.present, &scene.me.name, room), width));
-        let authors = (!revision.authors.is_empty()).then(|| format!("by {}", list(&revision.authors)));
-        let facts = [format!("revision {}", revision.number), format!("{:.8}", revision.hash)];
+        let narrow = scene.size.width < NARROW;
+        let authors =
+            (!narrow && !revision.authors.is_empty()).then(|| format!("by {}", list(&revision.authors)));
+        let facts = [
+            format!("{} {}", if narrow { "rev" } else { "revision" }, revision.number),
+            format!("{:.8}", revision.hash),
+        ];
         sheet.head(&justify(
             &dotted(facts.into_iter().chain(authors).map(muted)),
             &tally(revision, scene),
@@ -183,10 +190,7 @@ impl ReviewScreen {
         page.permits(&self.document.plan, note, self.drafts.has(Topic::Context), scene);
         self.notice.iter().for_each(|notice| sheet.say(notice));
         sheet.say(&Line::styled(open.decision.question(revision, scene), theme::STRONG));
-        match open.viewport.search_status() {
-            Some(search) => sheet.foot(&search),
-            None => sheet.keys(&[("enter", "confirm"), ("↑↓", "scroll"), ("esc", "back")]),
-        }
+        sheet.keys(&[("enter", "confirm"), ("↑↓", "scroll"), ("esc", "back")]);
         let height = sheet.body_height().saturating_sub(1);
         open.viewport.resize(sheet.width(), height);
         open.viewport.reflow(page.lines);
@@ -217,10 +221,13 @@ fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
 fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
     let revising = scene.session.thread(ThreadId::Main).is_some_and(|main| main.busy() && !main.discussing);
     match (revision.status, Answer::AGREE.obstacle(revision, scene)) {
+        (PlanStatus::Pending, None) if scene.size.width < NARROW => {
+            Line::styled("What would you like to do?", theme::STRONG)
+        }
         (PlanStatus::Pending, None) => {
             Line::styled("Plan complete. What would you like to do?", theme::STRONG)
         }
-        (PlanStatus::Pending, Some(obstacle)) => sentence(&format!("{obstacle}."), theme::PLAIN),
+        (PlanStatus::Pending, Some(obstacle)) => Line::raw(format!("{obstacle}.")),
         (PlanStatus::ChangesRequested, _) if revising => {
             Line::raw(format!("{}. The agent is revising…", revision.verdict()))
         }

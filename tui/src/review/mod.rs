@@ -35,7 +35,7 @@ use self::drafts::{Drafts, Topic};
 use self::menu::Menu;
 use self::reader::Reader;
 use self::tab::Tab;
-use crate::pager::sentence;
+
 use crate::room::Activity;
 use crate::screen::{Effects, Replied, Request, Scene, Screen};
 use crate::terminal::{Frame, Input, Key};
@@ -103,7 +103,7 @@ impl ReviewScreen {
     }
 
     fn tell(&mut self, text: &str, style: Style) {
-        self.notice = Some(sentence(text, style));
+        self.notice = Some(Line::styled(text.to_owned(), style));
     }
 }
 

@@ -83,7 +83,7 @@ impl ReviewScreen {
             (_, Err(refusal)) => {
                 let kept = topic.filter(|topic| self.drafts.has(*topic)).map_or("", Topic::kept);
                 self.leaving = false;
-                self.tell(format!("{refusal}. {kept}").trim_end(), theme::BAD);
+                self.tell(format!("Not done: {refusal}. {kept}").trim_end(), theme::BAD);
             }
             (Request::Plan(number), Ok(Reply::Plan(plan))) => {
                 self.document.compare_with(number, plan);
@@ -146,23 +146,23 @@ fn news(known: &Review, latest: &Revision, scene: &Scene) -> Option<String> {
     let (me, number) = (&scene.me.name, latest.number);
     let Some(before) = known.revision(number) else {
         return Some(match (latest.drafter, latest.authors.first()) {
-            (Drafter::Person, Some(author)) => format!("revision {number} is here, from {author}"),
-            _ => format!("revision {number} is here, from the agent"),
+            (Drafter::Person, Some(author)) => format!("Revision {number} is here, from {author}"),
+            _ => format!("Revision {number} is here, from the agent"),
         });
     };
     if before.status != latest.status {
         let verdict = if latest.status == PlanStatus::Pending {
-            "an approval was withdrawn".into()
+            "An approval was withdrawn".into()
         } else {
             latest.verdict()
         };
-        return (latest.decided_by != [me.clone()]).then(|| format!("now {verdict}"));
+        return (latest.decided_by != [me.clone()]).then_some(verdict);
     }
     let signed = latest.approvers().into_iter().find(|name| name != me && !before.approvers().contains(name));
     let comment =
         scene.session.review.comments.iter().rfind(|each| each.id > known.last_comment && each.by != *me);
-    signed.map(|name| format!("new approval from {name}")).or_else(|| {
+    signed.map(|name| format!("{name} approved revision {number}")).or_else(|| {
         let place = comment?.lines.map(|lines| format!(", on {lines}")).unwrap_or_default();
-        Some(format!("new comment from {}{place}", comment?.by))
+        Some(format!("New comment from {}{place}", comment?.by))
     })
 }

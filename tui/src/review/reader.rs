@@ -1,5 +1,6 @@
 //! One person's place in a plan: their tab, their cursor in each, and the lines that they have selected.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use countersign_store::Seq;
@@ -24,8 +25,16 @@ pub(super) struct Reader {
 struct Pane {
     viewport: Viewport,
     spots: Vec<Spot>,
-    /// The width, the session and the drift that its rows were laid out for.
-    laid_out_for: Option<(usize, Seq, Vec<String>)>,
+    laid_out_for: Option<Ingredients>,
+}
+
+/// All that a tab's rows depend on, beside the document.
+#[derive(PartialEq)]
+struct Ingredients {
+    width: usize,
+    session: Seq,
+    drift: Vec<String>,
+    diagrams_drawn: usize,
 }
 
 impl Reader {
@@ -35,11 +44,6 @@ impl Reader {
 
     pub fn open(&mut self, tab: Tab) {
         (self.tab, self.anchor) = (tab, None);
-    }
-
-    /// Has every tab laid out again when it is next shown.
-    pub fn outdate(&mut self) {
-        self.panes.values_mut().for_each(|pane| pane.laid_out_for = None);
     }
 
     /// Starts a tab from its top.
@@ -87,7 +91,10 @@ impl Reader {
     pub fn lay_out(&mut self, document: &mut Document, scene: &Scene) {
         let (tab, review, drift) = (self.tab, &scene.session.review, &scene.facts.drift);
         let width = scene.size.width.saturating_sub(self.gutter(document) + 2);
-        let (pane, wanted) = (self.pane(), Some((width, scene.session.seq, drift.clone())));
+        let diagrams_drawn = document.drawings.iter().filter_map(OnceCell::get).count();
+        let wanted =
+            Some(Ingredients { width, session: scene.session.seq, drift: drift.clone(), diagrams_drawn });
+        let pane = self.pane();
         if pane.laid_out_for == wanted {
             return;
         }
@@ -115,7 +122,7 @@ impl Reader {
         self.lay_out(document, scene);
         while let Some(index) = self.pane().undrawn(document) {
             document.draw(index);
-            self.outdate();
+
             self.lay_out(document, scene);
         }
         let selected = self.anchor.and(self.lines());

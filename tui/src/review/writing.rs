@@ -82,7 +82,7 @@ impl ReviewScreen {
             Topic::Question => PlanCommand::Discuss { session, text, wait: false },
             Topic::People => match names(typed) {
                 Ok(users) => PlanCommand::Request { session, users },
-                Err(bad) => return self.tell(&format!("{bad}."), theme::BAD),
+                Err(bad) => return self.tell(&format!("Not sent: {bad}."), theme::BAD),
             },
             Topic::Note => return self.focus = Focus::confirming(Decision::Agree(Manner::Noted)),
             Topic::Plan => return self.submit(scene, effects),

@@ -55,7 +55,13 @@ fn people_who_may_not_decide_are_told_so() {
 fn selected_lines_take_a_comment_a_reply_and_a_resolve() {
     let mut stage = reviewing("rita");
     stage.find("Exporter").press("vjjcToo much\r").shows("rita (lines 10-12): Too much");
-    stage.press("]\rOr not\r").shows("rita: Or not").press("r").shows("resolved · rita").lacks("Or not");
+    stage
+        .press("]\r")
+        .press("Or not\r")
+        .shows("rita: Or not")
+        .press("r")
+        .shows("resolved · rita")
+        .lacks("Or not");
 }
 
 #[test]

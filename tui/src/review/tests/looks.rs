@@ -49,7 +49,7 @@ fn no_command_is_cut_without_saying_so() {
     let mut stage = Stage::new("rita");
     let command = format!("echo {}&& the-end", "word ".repeat(400));
     stage.submit("alice", &format!("# Long\n## Steps\n1. Say\n   - Run: `{command}`\n")).review();
-    stage.press("a").shows("more lines to read").press("G").shows("the-end").lacks("to read");
+    stage.press("a").shows("more lines to read").press("\x1b[F").shows("the-end").lacks("to read");
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_diagram_and_its_section_lead_to_each_other() {
     let mut stage = reviewing("bob");
     stage.find("flowchart").press("\r").shows("1 of 1").lacks("-->").press("s").shows("-->").press("y");
     assert!(stage.copied.as_ref().unwrap().starts_with("flowchart LR"));
-    stage.press("\r").shows("[Full plan]").shows("▌ 20");
+    stage.press("\r").shows("[Full plan]").shows("▌20").shows("│ Report");
 }
 
 #[test]

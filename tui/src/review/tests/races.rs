@@ -26,7 +26,7 @@ fn a_decision_names_the_revision_that_was_on_the_screen() {
     let mut stage = reviewing("rita");
     let newer = stage.submission(&revised());
     stage.press("a").unheard("bob", |rules, bob| rules.submit(bob, newer, None)).unwrap();
-    stage.press("\r").shows("Revision 1 is not the latest");
+    stage.press("\r").shows("revision 1 is not the latest");
     assert_eq!(stage.status(), PlanStatus::Pending);
 }
 
