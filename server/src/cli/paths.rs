@@ -16,29 +16,29 @@ pub(super) fn data(given: Option<PathBuf>) -> Result<PathBuf, Refusal> {
     resolve(&given.map_or_else(|| platform().map(|base| base.data_dir().join("countersign")), Ok)?)
 }
 
-/// Reads the configuration. Only the default file may be missing.
 pub(super) fn sources(
     data: PathBuf,
-    config: Option<PathBuf>,
+    config: Option<&Path>,
     workspace: Option<PathBuf>,
-) -> Result<(Sources, Config), Refusal> {
+) -> Result<Sources, Refusal> {
     let default = || platform().map(|base| base.config_dir().join("countersign/config.toml"));
-    let file = resolve(&config.clone().map_or_else(default, Ok)?)?;
-    let read = match (Config::read(&file)?, config) {
-        (Some(read), _) => read,
-        (None, Some(given)) => return Err(Refusal::failed(format!("there is no file {}", given.display()))),
-        (None, None) => {
-            // The folder is watched, so that a file made later applies at once.
-            _ = std::fs::create_dir_all(file.with_file_name(""));
-            Config::default()
-        }
-    };
+    let given = config.map_or_else(default, |given| Ok(given.to_owned()))?;
+    let named =
+        resolve(&Path::new(".").join(given.with_file_name("")))?.join(given.file_name().unwrap_or_default());
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-    Ok((Sources { file, data, workspace, home }, read))
+    Ok(Sources { file: resolve(&given)?, named, data, workspace, home })
+}
+
+/// Only the default file may be missing.
+pub(super) fn configuration(sources: &Sources, given: Option<&Path>) -> Result<Option<Config>, Refusal> {
+    match (Config::read(&sources.named)?, given) {
+        (None, Some(given)) => Err(Refusal::failed(format!("there is no file {}", given.display()))),
+        (read, _) => Ok(read),
+    }
 }
 
 /// Resolves the symlinks in as much of the path as exists.
-fn resolve(path: &Path) -> Result<PathBuf, Refusal> {
+pub(super) fn resolve(path: &Path) -> Result<PathBuf, Refusal> {
     let path = std::path::absolute(path)
         .map_err(|error| Refusal::failed(format!("cannot use {}: {error}", path.display())))?;
     let resolved = path

@@ -20,7 +20,9 @@ pub(super) async fn send(data: &Path, command: &Command, words: Vec<String>) -> 
         || matches!(
             command,
             Command::Plan(PlanCommand::Submit { .. })
-                | Command::User(UserCommand::Add { .. } | UserCommand::Key { remove: None, .. })
+                | Command::User(
+                    UserCommand::Add { certificate: false, .. } | UserCommand::Key { remove: None, .. }
+                )
         );
     tokio::spawn(async move {
         if reads_input && writer.data(tokio::io::stdin()).await.is_ok() {

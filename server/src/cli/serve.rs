@@ -1,6 +1,5 @@
 //! Starting the server, and stopping it politely.
 
-use std::io::{ErrorKind, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,14 +11,12 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
-use tracing_subscriber::EnvFilter;
 
 use super::{ServeOptions, paths, welcome};
 use crate::config::{self, Config, Settings, Sources};
 use crate::hub::Hub;
-use crate::ssh;
+use crate::{log, ssh};
 
-const DEFAULT_ADDRESS: &str = "127.0.0.1:2222";
 /// How long people's terminals get to restore themselves.
 const GOODBYE: Duration = Duration::from_secs(2);
 
@@ -35,34 +32,24 @@ pub(super) async fn serve(
     config: Option<PathBuf>,
     options: ServeOptions,
 ) -> Result<(), Refusal> {
-    log_to_standard_error();
-    let (sources, config) = paths::sources(paths::data(data)?, config, options.workspace)?;
-    let address = options.listen.or(config.listen.clone()).unwrap_or_else(|| DEFAULT_ADDRESS.to_owned());
+    let ServeOptions { placement, admin, log_json, .. } = options;
+    let sources = paths::sources(paths::data(data)?, config.as_deref(), placement.workspace)?;
+    let config = paths::configuration(&sources, config.as_deref())?.unwrap_or_default();
+    // The folder is watched, so that a file made later applies at once.
+    _ = std::fs::create_dir_all(sources.named.with_file_name(""));
+    let address =
+        placement.listen.or(config.listen.clone()).unwrap_or_else(|| ssh::DEFAULT_ADDRESS.to_owned());
+    log::start(None, log_json)?;
     let server = Server::open(sources, config, &address).await?;
-    let greeting = welcome::greeting(&server, options.admin.as_deref()).await?;
+    let greeting = welcome::greeting(&server, admin.as_deref()).await?;
     server.run(&greeting).await
-}
-
-pub(super) fn log_to_standard_error() {
-    let filter =
-        EnvFilter::try_from_env("COUNTERSIGN_LOG").unwrap_or_else(|_| "warn,countersign=info".into());
-    let (log, coloured) =
-        (tracing_subscriber::fmt().with_env_filter(filter), std::io::stderr().is_terminal());
-    log.with_target(false).with_ansi(coloured).with_writer(std::io::stderr).init();
 }
 
 impl Server {
     pub(super) async fn open(sources: Sources, config: Config, address: &str) -> Result<Self, Refusal> {
         let settings = Settings::new(config, &sources)?;
         let store = Store::open(&sources.data)?;
-        let listener = TcpListener::bind(address).await.map_err(|error| {
-            let advice = if error.kind() == ErrorKind::AddrInUse {
-                "stop what uses it, or choose another"
-            } else {
-                "give HOST:PORT"
-            };
-            Refusal::failed(format!("cannot listen on {address}: {error}; {advice} with --listen"))
-        })?;
+        let listener = ssh::bind(address).await?;
         // Each viewer is a socket, and the usual soft limit is 1,024.
         let files = getrlimit(Resource::Nofile);
         _ = setrlimit(
@@ -91,6 +78,7 @@ impl Server {
         services.spawn(config::watch(hub.clone()));
         services.spawn(hub.clone().expire_reviews());
         services.spawn(hub.clone().rebuild_plan_files());
+        services.spawn(hub.clone().prune_daily());
         println!("{greeting}\nlistening on {}", hub.address);
         tokio::select! {
             _ = terminate.recv() => {}

@@ -4,8 +4,10 @@ mod ask;
 mod caller;
 mod commit;
 mod fetch;
+mod history;
 mod ledger;
 mod library;
+mod operations;
 mod people;
 mod plan;
 mod run;
@@ -35,6 +37,11 @@ pub async fn run(caller: &mut Caller<'_>, command: Command) -> Result<(), Refusa
         Command::Whoami => server::whoami(caller).await,
         Command::Inbox => server::inbox(caller).await,
         Command::Status => server::status(caller).await,
+        Command::Search { text, limit } => history::search(caller, &text, limit).await,
+        Command::Settings { change } => operations::settings(caller, change).await,
+        Command::Prune => operations::prune(caller).await,
+        Command::Doctor(_) => operations::doctor(caller).await,
+        Command::Backup { .. } => Err(operations::local_only("backup FILE")),
         Command::Who => server::who(caller).await,
         Command::Kick { user } => server::kick(caller, &user).await,
         Command::Audit(command) => server::audit(caller, command).await,

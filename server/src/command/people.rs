@@ -14,12 +14,18 @@ use crate::ssh;
 pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result<(), Refusal> {
     let (hub, actor) = (caller.hub.clone(), caller.actor.clone());
     match command {
-        UserCommand::Add { name, role, email } => {
-            let (email, keys) = (email.map(address).transpose()?, keys(caller).await?);
-            let (what, words) =
-                (format!("added {name} as {role}, with {}", fingerprints(&keys)), count(keys.len(), "key"));
-            let words =
-                format!("{name} is a {role}, with {words}. They get in with `{}`.", hub.ssh_line(None));
+        UserCommand::Add { name, role, email, certificate } => {
+            let email = email.map(address).transpose()?;
+            let keys = if certificate { Vec::new() } else { keys(caller).await? };
+            let (with, counted) = match keys.len() {
+                0 => ("a certificate".to_owned(), "a certificate".to_owned()),
+                number => (fingerprints(&keys), count(number, "key")),
+            };
+            let (what, line) = (
+                format!("added {name} as {role}, with {with}"),
+                hub.ssh_line(certificate.then(|| name.as_str())),
+            );
+            let words = format!("Added {name} as {role}, with {counted}. They get in with `{line}`.");
             let add = hub.change_people(&actor, what, move |db| {
                 db.enrol(&name, role, &keys)?;
                 email.map_or(Ok(()), |email| db.set_email(&name, &email))

@@ -52,17 +52,20 @@ pub(super) async fn status(caller: &mut Caller<'_>) -> Result<(), Refusal> {
     let (version, model) = (env!("CARGO_PKG_VERSION"), settings.model.as_ref().map(|model| model.name()));
     let (working, waiting, connections) =
         (in_state(State::Working), in_state(State::Waiting), hub.connections.all().len());
+    let notices = if caller.actor.role == Role::Admin { hub.notices() } else { Vec::new() };
     let value = json!({
         "version": version, "address": hub.address, "started": hub.started, "model": model, "sandbox": hub.sandbox.confines(),
         "sessions": summaries.len(), "working": working, "waiting": waiting, "connections": connections,
+        "notices": notices,
     });
     let words = format!(
-        "countersign {version} on {}, since {}\nModel: {}\n{}: {working} working, {waiting} waiting\n{}",
+        "countersign {version} on {}, since {}\nModel: {}\n{}: {working} working, {waiting} waiting\n{}\n{}",
         hub.address,
         moment(hub.started),
         model.unwrap_or("none"),
         count(summaries.len(), "session"),
         count(connections, "connection"),
+        notices.join("\n"),
     );
     caller.show(&value, words).await
 }

@@ -10,11 +10,9 @@ use countersign_store::{Refusal, Seq, SessionName};
 use jiff::Timestamp;
 
 use super::caller::{Caller, json_line, moment, table};
+use super::history;
 use crate::session::LiveSession;
 use crate::{blocking, vcs};
-
-/// How many entries of a log are in memory at once.
-const PAGE: u32 = 500;
 
 pub(super) async fn run(caller: &mut Caller<'_>, command: SessionCommand) -> Result<(), Refusal> {
     match command {
@@ -34,6 +32,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: SessionCommand) -> Res
         }
         SessionCommand::Wait { session, timeout } => wait(caller, &session, timeout).await,
         SessionCommand::Log { session, follow } => log(caller, &session, follow).await,
+        SessionCommand::Export { session } => history::export(caller, &session).await,
         SessionCommand::Mode { session, mode } => {
             caller.decide(&session, move |it, by| it.set_mode(by, mode)).await?;
             caller.done(format!("{session} is in {mode} mode.")).await
@@ -147,8 +146,7 @@ async fn log(caller: &mut Caller<'_>, name: &SessionName, follow: bool) -> Resul
     let live = caller.session(name).await?;
     let (id, mut next, mut last) = (live.id, Seq(1), live.session().seq);
     loop {
-        while next <= last {
-            let page = next..Seq(next.0.saturating_add(PAGE)).min(last.next());
+        for page in history::pages(next, last) {
             next = page.end;
             let entries = caller.hub.store.read(move |db| db.entries(id, page)).await?;
             let lines = entries

@@ -1,5 +1,8 @@
 //! The configuration file, and the settings that come of it.
 
+mod change;
+mod file;
+mod listing;
 mod settings;
 mod watch;
 mod workspace;
@@ -11,13 +14,16 @@ use std::path::Path;
 
 use countersign_store::permission::PermissionMode;
 use countersign_store::{Refusal, ReviewRules, plan, text};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::change::Change;
+pub use self::file::ConfigFile;
+pub use self::listing::listing;
 pub use self::settings::{Settings, Sources};
 pub use self::watch::watch;
 pub use self::workspace::Site;
 use crate::hub::Webhook;
-use crate::{model, sandbox, tool};
+use crate::{model, sandbox, ssh, tool};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -34,15 +40,33 @@ pub struct Config {
     pub mcp: BTreeMap<String, tool::mcp::Settings>,
     webhook: Option<Webhook>,
     workspaces: BTreeMap<String, workspace::Table>,
+    pub connections: Access,
+    /// The file as it was written, for `settings` to list.
+    #[serde(skip)]
+    written: toml::Table,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+/// The `[connections]` table.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Access {
+    pub per_person: NonZeroUsize,
+    pub certificate_authorities: Vec<ssh::Authority>,
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        Self { per_person: const { NonZeroUsize::new(2000).unwrap() }, certificate_authorities: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Permissions {
     pub mode: PermissionMode,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Runs {
     pub parallel_steps: NonZeroUsize,
@@ -67,13 +91,15 @@ impl Config {
 
     /// Nothing, if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>, Refusal> {
+        let named = |problem| Refusal::failed(format!("{}: {problem}", path.display()));
+        Self::text(path)?.map(|text| Self::parse(&text).map_err(named)).transpose()
+    }
+
+    fn text(path: &Path) -> Result<Option<String>, Refusal> {
         let failed =
             |problem: &dyn std::fmt::Display| Refusal::failed(format!("{}: {problem}", path.display()));
         match std::fs::read(path) {
-            Ok(bytes) => {
-                let text = text::decode(&bytes).map_err(|error| failed(&error))?;
-                Self::parse(&text).map(Some).map_err(|problem| failed(&problem))
-            }
+            Ok(bytes) => text::decode(&bytes).map(Some).map_err(|error| failed(&error)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(failed(&error)),
         }
@@ -81,7 +107,8 @@ impl Config {
 
     /// An error names the line and does not quote it, as it could hold a pasted key.
     pub fn parse(text: &str) -> Result<Self, String> {
-        toml::from_str(text).map_err(|error: toml::de::Error| {
+        let config = toml::from_str(text).and_then(|config| Ok(Self { written: text.parse()?, ..config }));
+        config.map_err(|error: toml::de::Error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             format!(
                 "line {}: {}",

@@ -13,9 +13,18 @@ use crate::model::{self, Model};
 pub struct Sources {
     /// The configuration file, which need not exist.
     pub file: PathBuf,
+    /// The name that it was given by, which may be a link.
+    pub named: PathBuf,
     pub data: PathBuf,
     pub workspace: Option<PathBuf>,
     pub home: Option<PathBuf>,
+}
+
+impl Sources {
+    /// Where the configuration file's name leads now.
+    pub fn target(&self) -> PathBuf {
+        self.named.canonicalize().unwrap_or_else(|_| self.file.clone())
+    }
 }
 
 #[derive(Debug)]

@@ -9,11 +9,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::Hub;
 use crate::lock;
+use crate::ssh::Authority;
 
 /// One authenticated connection, with any number of terminals and commands.
 pub struct Connection {
     /// Who they were when they logged in. [`Connection::actor`] is who they are now.
     pub login: Actor,
+    /// Who vouched for their key, if the roster did not.
+    authority: Option<Authority>,
     pub from: String,
     pub since: Timestamp,
     /// Its terminals restore themselves and its commands stop waiting; then it is cut.
@@ -31,9 +34,19 @@ impl Connection {
     pub fn actor(&self, hub: &Hub) -> Result<Actor, Refusal> {
         let Some(key) = &self.login.key else { return Ok(self.login.clone()) };
         let roster = hub.roster();
-        let person = roster.holder(key).filter(|person| person.name == self.login.name);
+        let trusted =
+            |authority| hub.settings().config.connections.certificate_authorities.contains(authority);
+        let person = match &self.authority {
+            Some(authority) => roster.person(&self.login.name).filter(|_| trusted(authority)),
+            None => roster.holder(key).filter(|person| person.name == self.login.name),
+        };
         let role = person.ok_or_else(|| Refusal::forbidden("your access to this server was removed"))?.role;
         Ok(Actor { role, ..self.login.clone() })
+    }
+
+    pub fn close(&self, farewell: &str) {
+        self.farewell.get_or_init(|| farewell.to_owned());
+        self.closing.cancel();
     }
 
     /// Why the server closed it, if it did.
@@ -50,8 +63,13 @@ impl Default for Connections {
 
 impl Connections {
     pub fn admit(&self, login: Actor, from: String) -> Arc<Connection> {
+        self.admit_vouched(login, None, from)
+    }
+
+    pub fn admit_vouched(&self, login: Actor, authority: Option<Authority>, from: String) -> Arc<Connection> {
         let (since, closing) = (Timestamp::now(), CancellationToken::new());
-        let connection = Arc::new(Connection { login, from, since, closing, farewell: OnceLock::new() });
+        let connection =
+            Arc::new(Connection { login, authority, from, since, closing, farewell: OnceLock::new() });
         lock(&self.open).push(Arc::downgrade(&connection));
         self.changed.send_replace(());
         connection
@@ -70,8 +88,7 @@ impl Connections {
     pub fn close(&self, which: impl Fn(&Connection) -> bool, farewell: &str) -> usize {
         let closed: Vec<_> = self.all().into_iter().filter(|connection| which(connection)).collect();
         for connection in &closed {
-            connection.farewell.get_or_init(|| farewell.to_owned());
-            connection.closing.cancel();
+            connection.close(farewell);
         }
         closed.len()
     }

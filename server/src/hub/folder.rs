@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use countersign_store::session::Session;
+use countersign_store::session::{Session, Worktree};
 use countersign_store::{Refusal, SessionId};
 use sha2::{Digest, Sha256};
 use tokio::sync::OwnedMutexGuard;
@@ -90,7 +90,7 @@ impl Hub {
             scratch: self.scratch(id),
             cache: self.kept_for("caches", own),
             also_read: session.worktree.iter().map(|_| own.join(".git")).collect(),
-            hidden: [self.sources.data.clone(), self.sources.file.clone()]
+            hidden: [self.sources.data.clone(), self.sources.file.clone(), self.sources.target()]
                 .into_iter()
                 .chain(others)
                 .collect(),
@@ -103,7 +103,24 @@ impl Hub {
         self.sources.data.join("scratch").join(id.to_string())
     }
 
-    fn kept_for(&self, kind: &str, folder: &Path) -> PathBuf {
+    /// A worktree moves with the data folder, as when a backup is restored somewhere else.
+    pub fn relocated(&self, mut session: Session) -> Session {
+        if let Some(Worktree { path, .. }) = &mut session.worktree {
+            *path = self.sources.data.join("worktrees").join(path.file_name().unwrap_or_default());
+        }
+        session
+    }
+
+    /// Takes away something kept for a folder, unless it is a store of snapshots that somebody has open.
+    pub(super) fn unless_in_use(&self, kept: &Path, take: impl FnOnce() -> bool) -> bool {
+        let mut open = lock(&self.folders.0);
+        let uses = |path: &Path| self.kept_for("snapshots", path) == kept;
+        open.retain(|path, folder| Arc::strong_count(folder) > 1 || !uses(path));
+        !open.keys().any(|path| uses(path)) && take()
+    }
+
+    pub(super) fn kept_for(&self, kind: &str, folder: &Path) -> PathBuf {
+        let folder = folder.strip_prefix(&self.sources.data).unwrap_or(folder);
         let digest = Sha256::digest(folder.as_os_str().as_encoded_bytes());
         self.sources.data.join(kind).join(hex::encode(&digest[..8]))
     }

@@ -2,6 +2,7 @@
 
 mod connection;
 mod folder;
+mod prune;
 mod webhook;
 
 use std::net::SocketAddr;
@@ -15,7 +16,7 @@ use tokio::sync::watch;
 pub use self::connection::{Connection, Connections};
 pub use self::folder::{Folder, Folders, Pen};
 pub use self::webhook::Webhook;
-use crate::config::{Settings, Sources};
+use crate::config::{ConfigFile, Settings, Sources};
 use crate::sandbox::Sandbox;
 use crate::session::Sessions;
 use crate::tool::mcp;
@@ -31,6 +32,7 @@ pub struct Hub {
     pub sandbox: Arc<Sandbox>,
     pub mcp: mcp::Servers,
     pub settings: watch::Sender<Arc<Settings>>,
+    pub config_file: ConfigFile,
     pub roster: watch::Sender<Arc<Roster>>,
     /// Held from a change to people until it is published, so that rosters are published in order.
     changing_people: tokio::sync::Mutex<()>,
@@ -56,6 +58,7 @@ impl Hub {
             folders: Folders::default(),
             sandbox: Arc::new(Sandbox::new()),
             mcp,
+            config_file: ConfigFile::new(&settings.config),
             settings: watch::Sender::new(Arc::new(settings)),
             roster: watch::Sender::new(Arc::new(roster)),
             changing_people: tokio::sync::Mutex::default(),
@@ -69,6 +72,12 @@ impl Hub {
     pub fn set_settings(&self, settings: Settings) {
         self.mcp.configure(&settings.config.mcp);
         self.settings.send_replace(Arc::new(settings));
+        self.close_revoked();
+    }
+
+    fn close_revoked(&self) {
+        self.connections
+            .close(|connection| connection.actor(self).is_err(), "Your access to this server was removed.");
     }
 
     pub fn roster(&self) -> Arc<Roster> {
@@ -88,8 +97,7 @@ impl Hub {
             .store
             .write(move |db| change(db).and_then(|()| db.audit(&record)).and_then(|()| db.roster()));
         self.roster.send_replace(Arc::new(roster.await?));
-        self.connections
-            .close(|connection| connection.actor(self).is_err(), "Your access to this server was removed.");
+        self.close_revoked();
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use countersign_store::db::AuditRecord;
 use countersign_store::event::Entry;
-use countersign_store::session::{Session, State, Summary, Waiting};
+use countersign_store::session::{Session, State, Summary, Waiting, Worktree};
 use countersign_store::{Actor, Refusal, Seq, SessionId, SessionName};
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::watch;
@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use super::task::Task;
 use super::{LiveSession, drift, gone};
 use crate::hub::Hub;
-use crate::lock;
+use crate::{blocking, lock, vcs};
 
 /// How many of the latest entries a room starts with.
 const FIRST_PAGE: u32 = 200;
@@ -149,7 +149,16 @@ impl Hub {
             let latest = db.entries(id, Seq(session.seq.0.saturating_sub(FIRST_PAGE))..session.seq.next())?;
             Ok((session, latest))
         });
-        Ok(loaded.await?)
+        let (session, latest) = loaded.await?;
+        let session = self.relocated(session);
+        if let Some(Worktree { path, branch }) = session.worktree.clone() {
+            let repository = session.workspace.path.clone();
+            if let Err(problem) = blocking(move || vcs::worktree::reattach(&repository, &path, &branch)).await
+            {
+                tracing::warn!(session = %session.name, "cannot attach the worktree to its repository: {problem}");
+            }
+        }
+        Ok((session, latest))
     }
 
     fn launch(self: &Arc<Self>, id: SessionId, session: Session, latest: Vec<Entry>) -> Arc<LiveSession> {

@@ -68,7 +68,7 @@ pub fn read_keys(text: &str) -> Result<Vec<Key>, Refusal> {
     }
 }
 
-fn read_key(line: &str) -> Result<PublicKey, &'static str> {
+pub(super) fn read_key(line: &str) -> Result<PublicKey, &'static str> {
     let words: Vec<&str> = line.split_whitespace().collect();
     if let Ok(key) = PublicKey::from_openssh(&words.join(" ")) {
         return match key.algorithm() {

@@ -4,22 +4,25 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use countersign_store::db::AuditRecord;
+use countersign_store::text::count;
 use countersign_store::{Actor, Key};
 use jiff::Timestamp;
+use russh::keys::{Certificate, PublicKey};
 use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, PublicKeyOffer, Session, VerifiedPublicKey};
 use russh::{Channel, ChannelId, Error, Pty};
 use sha2::{Digest, Sha256};
 use tokio::sync::oneshot;
 use tokio_util::task::TaskTracker;
 
-use super::{channel, keys};
+use super::strangers::Strangers;
+use super::{Authority, certificate, channel, keys};
 use crate::hub::{Connection, Hub};
 
 pub const INVITATION_PREFIX: &str = "invite-";
 
 /// How a connection reached the server.
 pub(super) enum Door {
-    Network(SocketAddr),
+    Network(SocketAddr, Arc<Strangers>),
     /// The control socket, which takes the data folder's token as a password.
     Local {
         token: Arc<str>,
@@ -66,15 +69,55 @@ impl Login {
         Some(actor)
     }
 
-    fn admit(&mut self, actor: Actor, from: String) -> Auth {
+    /// An offer does not say whether it is a certificate's key, so any might be.
+    fn may_be_vouched_for(&self, login: &str) -> bool {
+        !self.hub.settings().config.connections.certificate_authorities.is_empty()
+            && login.parse().is_ok_and(|name| self.hub.roster().person(&name).is_some())
+    }
+
+    fn certified(&self, login: &str, certificate: &Certificate) -> Result<(Actor, Authority), &'static str> {
+        let (settings, roster) = (self.hub.settings(), self.hub.roster());
+        let trusted = &settings.config.connections.certificate_authorities;
+        let (name, authority) = certificate::vouched(certificate, login, trusted)?;
+        let person = roster.person(&name).ok_or("nobody has that name")?;
+        let key = keys::fingerprint(&PublicKey::from(certificate.public_key().clone()));
+        Ok((Actor { name: person.name.clone(), role: person.role, key: Some(key) }, authority))
+    }
+
+    async fn refuse(&self) -> Auth {
+        if let Door::Network(from, strangers) = &self.door
+            && let penalty = strangers.penalty(from.ip())
+            && !penalty.is_zero()
+        {
+            tokio::time::sleep(penalty).await;
+        }
+        Auth::reject()
+    }
+
+    /// Someone past their limit is let in just long enough to be told, as a refused key would puzzle them.
+    fn enforce_limit(&self, connection: &Connection) {
+        let (name, limit) = (&connection.login.name, self.hub.settings().config.connections.per_person.get());
+        let theirs = |open: &&Arc<Connection>| open.login.name == *name && !open.closing.is_cancelled();
+        if !connection.login.is_console() && self.hub.connections.all().iter().filter(theirs).count() > limit
+        {
+            connection.close(&format!(
+                "{name} is at the limit of {}; close one, or ask an admin to raise connections.per_person",
+                count(limit, "connection")
+            ));
+        }
+    }
+
+    fn admit(&mut self, actor: Actor, authority: Option<Authority>, from: String) -> Auth {
         tracing::debug!(name = %actor.name, from, "logged in");
         if !actor.is_console() {
             // Logging in does not wait for the disk. The record is queued ahead of anything that they then do.
+            let how = if authority.is_some() { ", with a certificate" } else { "" };
             let (store, record) =
-                (self.hub.store.clone(), AuditRecord::now(&actor, format!("connected from {from}")));
+                (self.hub.store.clone(), AuditRecord::now(&actor, format!("connected from {from}{how}")));
             tokio::spawn(async move { store.write(move |db| db.audit(&record)).await });
         }
-        let connection = self.hub.connections.admit(actor, from);
+        let connection = self.hub.connections.admit_vouched(actor, authority, from);
+        self.enforce_limit(&connection);
         _ = self.admitted.take().map(|admitted| admitted.send(connection.clone()));
         self.connection = Some(connection);
         Auth::Accept
@@ -92,27 +135,45 @@ impl Handler for Login {
         offer: PublicKeyOffer<'_>,
     ) -> Result<Auth, Error> {
         let key = keys::describe(offer.public_key);
-        let known = self.holder(&key).is_some() || self.invitee(login, &key).await.is_some();
-        Ok(if known { Auth::Accept } else { Auth::reject() })
+        let known = self.holder(&key).is_some()
+            || self.may_be_vouched_for(login)
+            || self.invitee(login, &key).await.is_some();
+        Ok(if known { Auth::Accept } else { self.refuse().await })
     }
 
     async fn auth_publickey(&mut self, login: &str, proven: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
-        let Door::Network(from) = self.door else { return Ok(Auth::reject()) };
+        let Door::Network(from, _) = self.door else { return Ok(Auth::reject()) };
         let key = keys::describe(proven.public_key);
         let actor = match self.holder(&key) {
             Some(actor) => Some(actor),
             None => self.enrol(login, key).await,
         };
-        Ok(actor.map_or_else(Auth::reject, |actor| self.admit(actor, from.to_string())))
+        let Some(actor) = actor else { return Ok(self.refuse().await) };
+        Ok(self.admit(actor, None, from.to_string()))
+    }
+
+    async fn auth_openssh_certificate(
+        &mut self,
+        login: &str,
+        certificate: &Certificate,
+    ) -> Result<Auth, Error> {
+        let Door::Network(from, _) = self.door else { return Ok(Auth::reject()) };
+        match self.certified(login, certificate) {
+            Ok((actor, authority)) => Ok(self.admit(actor, Some(authority), from.to_string())),
+            Err(reason) => {
+                tracing::info!(%from, ?login, "refused a certificate: {reason}");
+                Ok(self.refuse().await)
+            }
+        }
     }
 
     async fn auth_password(&mut self, _: &str, password: &str) -> Result<Auth, Error> {
         Ok(match &self.door {
             // Comparing digests takes no longer for a nearly right guess.
             Door::Local { token } if Sha256::digest(token.as_bytes()) == Sha256::digest(password) => {
-                self.admit(Actor::console(), "this machine".to_owned())
+                self.admit(Actor::console(), None, "this machine".to_owned())
             }
-            Door::Local { .. } | Door::Network(_) => Auth::reject(),
+            Door::Local { .. } | Door::Network(..) => Auth::reject(),
         })
     }
 

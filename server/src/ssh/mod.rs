@@ -1,32 +1,41 @@
 //! The SSH server: on a TCP port for people, and on a socket in the data folder for the local program.
 
+mod certificate;
 mod channel;
 mod keys;
 pub mod local;
 mod login;
 mod socket;
+mod strangers;
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::Duration;
 
+use countersign_store::Refusal;
 use russh::keys::PrivateKey;
 use russh::server::Config;
 use russh::{Disconnect, MethodKind, MethodSet};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
+pub use self::certificate::Authority;
 pub use self::keys::{fingerprint, host_key, new_key, read_keys};
 pub use self::login::INVITATION_PREFIX;
 use self::login::{Door, Login};
 use self::socket::EagerSocket;
+use self::strangers::{Place, Strangers};
 use crate::hub::Hub;
 
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:2222";
 const LOGIN_DEADLINE: Duration = Duration::from_secs(60);
-/// The most connections that have not logged in yet. More wait in the kernel's queue.
-const STRANGERS: usize = 512;
+/// A client that answers nothing for this long is gone.
+const SILENCE: Duration = Duration::from_mins(2);
+/// The most unread input that one channel holds.
+const WINDOW: u32 = 256 * 1024;
 /// How long terminals get to restore themselves before their connection is cut.
 const GOODBYE: Duration = Duration::from_secs(1);
 
@@ -41,16 +50,31 @@ fn config(host_key: PrivateKey, method: MethodKind) -> Arc<Config> {
     config.max_auth_attempts = 32;
     config.max_channels = 32;
     config.inactivity_timeout = None;
-    config.keepalive_interval = Some(Duration::from_secs(30));
+    config.keepalive_interval = Some(SILENCE / 4);
+    config.keepalive_max = 3;
+    config.window_size = WINDOW;
     Arc::new(config)
 }
 
+pub async fn bind(address: &str) -> Result<TcpListener, Refusal> {
+    TcpListener::bind(address).await.map_err(|error| {
+        let advice = match error.kind() {
+            ErrorKind::AddrInUse => "stop what uses it, or choose another",
+            ErrorKind::PermissionDenied => "choose a port above 1023",
+            _ => "give HOST:PORT",
+        };
+        Refusal::failed(format!("cannot listen on {address}: {error}; {advice} with --listen"))
+    })
+}
+
 pub async fn listen(hub: Arc<Hub>, listener: TcpListener, host_key: PrivateKey) {
-    let (config, strangers) = (config(host_key, MethodKind::PublicKey), Arc::new(Semaphore::new(STRANGERS)));
-    while let Ok(place) = strangers.clone().acquire_owned().await {
+    let (config, strangers) = (config(host_key, MethodKind::PublicKey), Arc::new(Strangers::default()));
+    loop {
         match listener.accept().await.and_then(|(stream, from)| Ok((EagerSocket::new(stream)?, from))) {
             Ok((stream, from)) => {
-                tokio::spawn(converse(hub.clone(), config.clone(), stream, Door::Network(from), Some(place)));
+                let (place, door) =
+                    (strangers.place(from.ip()).await, Door::Network(from, strangers.clone()));
+                tokio::spawn(converse(hub.clone(), config.clone(), stream, door, Some(place)));
             }
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
@@ -66,7 +90,7 @@ async fn converse(
     config: Arc<Config>,
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     door: Door,
-    place: Option<OwnedSemaphorePermit>,
+    place: Option<Place>,
 ) {
     let ((admitted, admission), channels) = (oneshot::channel(), TaskTracker::new());
     let login = Login::new(hub.clone(), door, admitted, channels.clone());
@@ -79,7 +103,11 @@ async fn converse(
             _ = &mut protocol => None,
         }
     };
-    let Ok(Some((handle, protocol, connection))) = timeout(LOGIN_DEADLINE, logging_in).await else { return };
+    let lost = place.as_ref().map(|place| place.lost.clone()).unwrap_or_default();
+    let logged_in = timeout(LOGIN_DEADLINE, lost.run_until_cancelled(logging_in)).await;
+    let Ok(Some(Some((handle, protocol, connection)))) = logged_in else {
+        return place.map_or((), Place::fail);
+    };
     drop(place);
     let _however_it_ends = connection.closing.clone().drop_guard();
     let closed = async {

@@ -20,6 +20,9 @@ pub(super) struct EagerSocket {
 impl EagerSocket {
     pub(super) fn new(stream: TcpStream) -> io::Result<Self> {
         stream.set_nodelay(true)?;
+        // Keepalives queue behind a blocked write, so only the kernel can tell that such a client has vanished.
+        #[cfg(target_os = "linux")]
+        socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(super::SILENCE))?;
         Ok(Self { stream, eager_reads: EAGER_READS })
     }
 }

@@ -42,6 +42,26 @@ pub fn add(repository: &Path, path: &Path, branch: &str) -> Result<Worktree> {
     Ok(Worktree { git_folder })
 }
 
+/// Ties a worktree that has moved, or whose repository was cloned anew, to it again. Its files stay as they are.
+pub fn reattach(repository: &Path, path: &Path, branch: &str) -> Result<()> {
+    let Ok(mut git_folder) = fs::read_link(record(path)) else { return Ok(()) };
+    if !path.exists() || named_in(&git_folder.join("gitdir"), "") == Some(path.join(".git")) {
+        return Ok(());
+    }
+    if !git_folder.exists() {
+        let stand_in = tempfile::tempdir_in(path.with_file_name(""))?;
+        let checkout = stand_in.path().join(path.file_name().unwrap_or_default());
+        git_folder = add(repository, &checkout, branch)?.git_folder;
+        fs::rename(checkout.join(".git"), path.join(".git"))?;
+        fs::rename(record(&checkout), record(path))?;
+    }
+    // Renamed into place, so that no link that the agent left there is followed.
+    let link = tempfile::NamedTempFile::new_in(&git_folder)?;
+    fs::write(&link, [path.join(".git").as_os_str().as_encoded_bytes(), b"\n"].concat())?;
+    link.persist(git_folder.join("gitdir")).map_err(io::Error::from)?;
+    Ok(())
+}
+
 /// Whether removing the worktree would lose nothing but ignored files.
 pub fn is_clean(path: &Path) -> Result<bool> {
     Ok(!path.try_exists()? || Repository::around(path)?.uncommitted()?.is_empty())

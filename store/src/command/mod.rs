@@ -1,14 +1,18 @@
 //! The one command tree. `ssh HOST COMMAND`, the local program, slash commands and keys all make these,
 //! and help, completion and the reference come from here.
 
+mod operations;
 mod people;
 mod plan;
 mod run;
 mod session;
 mod words;
 
+use std::path::PathBuf;
+
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use self::operations::{Placement, SettingsCommand};
 pub use self::people::{AuditCommand, UserCommand};
 pub use self::plan::{ExportFormat, PlanCommand};
 pub use self::run::{FileCommand, RunCommand, WorkspaceCommand};
@@ -126,6 +130,25 @@ pub enum Command {
     Audit(AuditCommand),
     /// Show how the server is doing
     Status,
+    /// Find words in the prompts, replies, chat, plans and comments of every session, the latest first
+    Search {
+        #[command(flatten)]
+        text: Text,
+        /// The most matches to show
+        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=1000))]
+        limit: u16,
+    },
+    /// Show the settings in force, or change one
+    Settings {
+        #[command(subcommand)]
+        change: Option<SettingsCommand>,
+    },
+    /// Remove old snapshots and what deleted sessions left, as the server does each day
+    Prune,
+    /// Save the server's state to a file, even while it runs; only on the server's machine
+    Backup { file: PathBuf },
+    /// Check the configuration, port, model, sandbox and git; only on the server's machine
+    Doctor(Placement),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
@@ -154,6 +177,8 @@ impl Command {
             Self::Say { .. } | Self::Reviewed { .. } | Self::File(_) => Role::Reviewer,
             Self::Ask { .. } | Self::Shell { .. } | Self::Undo { .. } | Self::Commit { .. } => Role::Member,
             Self::Console | Self::User(_) | Self::Kick { .. } | Self::Audit(_) => Role::Admin,
+            Self::Search { .. } | Self::Settings { change: None } => Role::Viewer,
+            Self::Settings { .. } | Self::Prune | Self::Backup { .. } | Self::Doctor(_) => Role::Admin,
             Self::Answer { action, .. } => action.role(),
             Self::Session(command) => command.role(),
             Self::Plan(command) => command.role(),

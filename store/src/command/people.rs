@@ -14,6 +14,9 @@ pub enum UserCommand {
         /// For the commits that credit them
         #[arg(long)]
         email: Option<String>,
+        /// Read no keys: they log in with a certificate from a configured authority
+        #[arg(long)]
+        certificate: bool,
     },
     /// Make a login name that works once, and enrols whichever key comes with it
     Invite {

@@ -43,6 +43,8 @@ pub enum SessionCommand {
         #[arg(long)]
         follow: bool,
     },
+    /// Print the transcript, with every plan, as Markdown
+    Export { session: SessionName },
     /// Switch between plan and build, from the next tool call
     Mode { session: SessionName, mode: Mode },
     /// Stop the turn or the run, and its processes
@@ -68,6 +70,7 @@ impl SessionCommand {
     pub(super) fn role(&self) -> Role {
         match self {
             Self::List { .. } | Self::Show { .. } | Self::Wait { .. } | Self::Log { .. } => Role::Viewer,
+            Self::Export { .. } => Role::Viewer,
             // A reviewer may stop a run, though not a turn.
             Self::Stop { .. } => Role::Reviewer,
             Self::New { .. } | Self::Mode { .. } | Self::Rename { .. } | Self::Archive { .. } => Role::Member,

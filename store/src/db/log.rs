@@ -66,6 +66,7 @@ impl Writer<'_> {
             hash = link(&hash, &json);
             let insert = "INSERT INTO events (session, seq, hash, entry) VALUES (?, ?, ?, ?)";
             sql.prepare_cached(insert)?.execute(params![id.0, entry.seq.0, hash, json])?;
+            self.index_words(&session.workspace.path, entry)?;
             self.index(id, entry)?;
             if let Some(what) = entry.is_decision().then(|| entry.narrate()).flatten() {
                 let (by, key) = (entry.by.clone(), entry.by.as_ref().and(key).map(str::to_owned));
@@ -111,6 +112,7 @@ impl Writer<'_> {
 
     /// Its decisions stay in the audit trail.
     pub fn delete_session(&self, id: SessionId) -> Result<(), Error> {
+        self.forget_words(id)?;
         self.0.0.execute("DELETE FROM sessions WHERE id = ?", [id.0])?;
         Ok(())
     }

@@ -2,9 +2,11 @@
 
 mod audit;
 mod bookmark;
+mod copy;
 mod log;
 mod people;
 mod schema;
+mod search;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -20,8 +22,10 @@ use sha2::{Digest, Sha256};
 
 pub use self::audit::AuditRecord;
 pub use self::bookmark::Bookmark;
+pub use self::copy::copy;
 pub use self::log::SavedPlan;
 pub use self::people::Invitation;
+pub use self::search::{Hit, HitKind};
 pub use self::writer::Writer;
 use crate::Refusal;
 

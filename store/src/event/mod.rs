@@ -3,6 +3,7 @@
 //! Their JSON is the storage format and what `session log --json` prints. Each carries what a
 //! transcript needs to show it, so that any page of the log reads on its own.
 
+mod markdown;
 mod narrate;
 
 use std::sync::Arc;

@@ -8,10 +8,10 @@ use countersign_store::command::{Invocation, split};
 use countersign_store::{Actor, Refusal, Role, UserName};
 
 use super::paths;
-use super::serve::{Server, log_to_standard_error};
+use super::serve::Server;
 use crate::config::Config;
 use crate::hub::Hub;
-use crate::{command, ssh};
+use crate::{command, log, ssh};
 
 const SESSION: &str = "fix-total";
 const FILES: [(&str, &str); 4] = [
@@ -23,13 +23,15 @@ const FILES: [(&str, &str); 4] = [
 
 /// Only the model comes from the person's own configuration. Everything goes when the demo ends.
 pub(super) async fn demo(config: Option<PathBuf>) -> Result<(), Refusal> {
-    log_to_standard_error();
+    log::start(None, false)?;
     let scratch = tempfile::Builder::new().prefix("countersign-demo-").tempdir().map_err(Refusal::failed)?;
     let root = scratch.path().canonicalize().map_err(Refusal::failed)?;
     make_project(&root.join("shop"))
         .map_err(|error| Refusal::failed(format!("cannot make the demo's project with git: {error}")))?;
-    let (mut sources, own) = paths::sources(root.join("data"), config, Some(root.join("shop")))?;
-    sources.file = root.join("config.toml");
+    let own = paths::sources(root.join("data"), config.as_deref(), None)?;
+    let own = paths::configuration(&own, config.as_deref())?.unwrap_or_default();
+    let sources =
+        paths::sources(root.join("data"), Some(&root.join("config.toml")), Some(root.join("shop")))?;
     let server = Server::open(sources, Config::with_model_of(own), "127.0.0.1:0").await?;
     let (hub, port) = (&server.hub, server.hub.address.port());
     let known_host = format!("[127.0.0.1]:{port} {}\n", server.host_key.public_key().to_string());

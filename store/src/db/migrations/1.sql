@@ -76,3 +76,9 @@ CREATE TABLE audit (
     hash   BLOB NOT NULL,
     record TEXT NOT NULL
 ) STRICT;
+
+-- The words of what people and the agent wrote, for `search`. A row's id is its event's.
+CREATE VIRTUAL TABLE words USING fts5 (
+    text, workspace,
+    content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+);

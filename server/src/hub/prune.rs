@@ -1,0 +1,86 @@
+//! Gives back the disk that old snapshots and deleted sessions still take.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use countersign_store::change::SnapshotId;
+use countersign_store::session::Session;
+use countersign_store::{Refusal, SessionId};
+
+use super::Hub;
+use crate::blocking;
+
+/// A server that has just started has better things to do.
+const FIRST: Duration = Duration::from_mins(10);
+const EVERY: Duration = Duration::from_hours(24);
+
+/// What the sessions of one folder could still compare against or roll back to.
+#[derive(Default)]
+struct Needed {
+    snapshots: Vec<SnapshotId>,
+    versions: Vec<String>,
+}
+
+impl Needed {
+    fn add(&mut self, session: &Session) {
+        let steps = session.runs.iter().filter(|run| !run.finished()).flat_map(|run| &run.steps);
+        self.snapshots.extend(steps.filter_map(|step| Some(step.start.as_ref()?.1.clone())));
+        self.snapshots.extend(session.ledger.baseline.clone());
+        let versions = session.ledger.changes().flat_map(|change| [&change.before, &change.after]).flatten();
+        self.versions.extend(versions.map(|version| version.blob.clone()));
+    }
+}
+
+impl Hub {
+    pub async fn prune_daily(self: Arc<Self>) {
+        tokio::time::sleep(FIRST).await;
+        loop {
+            if let Err(problem) = self.prune().await {
+                tracing::warn!("cannot prune: {problem}");
+            }
+            tokio::time::sleep(EVERY).await;
+        }
+    }
+
+    /// Says how many folders belonged to no session. If any session cannot be read, nothing goes.
+    pub async fn prune(self: &Arc<Self>) -> Result<usize, Refusal> {
+        let hub = self.clone();
+        // Listed before the sessions are, so that a session made meanwhile never looks deleted.
+        let mut leftovers = blocking(move || Ok::<_, Refusal>(hub.kept_folders())).await?;
+        let ids: Vec<SessionId> =
+            self.store.read(|db| db.summaries()).await?.iter().map(|(id, _)| *id).collect();
+        let mut needed: HashMap<PathBuf, Needed> = HashMap::new();
+        for id in ids {
+            let session = self.relocated(self.store.read(move |db| db.session(id)).await?);
+            needed.entry(session.folder().to_owned()).or_default().add(&session);
+            leftovers.remove(&self.scratch(id));
+            leftovers.remove(&self.kept_for("caches", &session.workspace.path));
+        }
+        for site in &self.settings().sites {
+            leftovers.remove(&self.kept_for("caches", &site.workspace.path));
+        }
+        let hub = self.clone();
+        blocking(move || {
+            for (folder, Needed { snapshots, versions }) in needed {
+                if leftovers.remove(&hub.kept_for("snapshots", &folder)) {
+                    hub.folder(&folder).snapshots.prune(&snapshots, &versions)?;
+                }
+            }
+            let trash = tempfile::Builder::new().prefix("trash-").tempdir_in(&hub.sources.data);
+            let trash = trash.map_err(Refusal::failed)?;
+            let moved = |(number, path): &(usize, &PathBuf)| {
+                hub.unless_in_use(path, || fs::rename(path, trash.path().join(number.to_string())).is_ok())
+            };
+            Ok::<_, Refusal>(leftovers.iter().enumerate().filter(moved).count())
+        })
+        .await
+    }
+
+    fn kept_folders(&self) -> HashSet<PathBuf> {
+        let kinds = ["scratch", "snapshots", "caches"].map(|kind| self.sources.data.join(kind).read_dir());
+        kinds.into_iter().flatten().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+}
