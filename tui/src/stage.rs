@@ -126,11 +126,7 @@ impl Stage {
     pub fn submission(&self, text: &str) -> Submission {
         let draft = Draft { text: text.into(), ..Draft::default() };
         let plan = Plan::read(draft, self.session.review.plan.as_deref(), &Settings::default());
-        Submission {
-            plan: Arc::new(plan.unwrap_or_default()),
-            footprint: Footprint::default(),
-            coauthors: Vec::new(),
-        }
+        Submission { plan: Arc::new(plan.unwrap()), footprint: Footprint::default(), coauthors: Vec::new() }
     }
 
     fn in_scene<T>(&self, look: impl FnOnce(&Scene) -> T) -> T {
@@ -195,9 +191,14 @@ impl Stage {
     }
 
     fn decide(&mut self, command: PlanCommand, stdin: Option<String>) -> Result<(), Refusal> {
-        let (name, submission) = (self.me.name.clone(), self.submission(&stdin.unwrap_or_default()));
+        let (name, submission) = (
+            self.me.name.clone(),
+            stdin.filter(|text| !text.trim().is_empty()).map(|text| self.submission(&text)),
+        );
         self.unheard(name.as_str(), |rules, me| match command {
-            PlanCommand::Submit { base, .. } => rules.submit(me, submission, base).map(drop),
+            PlanCommand::Submit { base, .. } => {
+                rules.submit(me, submission.ok_or(Refusal::failed("the plan is empty"))?, base).map(drop)
+            }
             PlanCommand::Approve { rev, autonomy, fresh, hold, note, .. } => {
                 rules.approve(me, rev, Choices { autonomy, fresh, hold, note }).map(drop)
             }

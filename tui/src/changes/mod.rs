@@ -187,6 +187,10 @@ impl Screen for ChangesScreen {
     fn activity(&self) -> Activity {
         Activity::ReadingChanges
     }
+
+    fn holds_text(&self) -> bool {
+        !self.message.text().trim().is_empty()
+    }
 }
 
 fn refused(refusal: Refusal) -> Line<'static> {

@@ -23,6 +23,8 @@ pub struct Pager {
     title: String,
     text: String,
     format: Format,
+    /// The width of a line number. Only code has them.
+    digits: usize,
     viewport: Viewport,
     laid_out_for: Option<usize>,
     /// Code is coloured as it comes into view. This has read the lines before `coloured.end`.
@@ -42,7 +44,10 @@ pub enum Format {
 
 impl Pager {
     pub fn new(title: &str, text: String, format: Format) -> Self {
+        let digits =
+            if matches!(format, Format::Code(_)) { text.lines().count().to_string().len() } else { 0 };
         Self {
+            digits,
             title: title.to_owned(),
             text,
             format,
@@ -78,7 +83,7 @@ impl Pager {
     pub fn draw(&mut self, size: Size) -> Frame {
         self.lay_out(&self.sheet(size));
         self.colour();
-        let (sheet, digits) = (self.sheet(size), self.digits());
+        let (sheet, digits) = (self.sheet(size), self.digits);
         let number =
             |index: usize| if digits > 0 { format!(" {:>digits$}  ", index + 1) } else { " ".into() };
         let row = |(index, line)| sheet.beside(Span::styled(number(index), theme::MUTED), &line);
@@ -94,7 +99,7 @@ impl Pager {
             sheet.width(),
         ));
         sheet.head(&sheet.rule());
-        let arrows = if self.digits() > 0 { "↑↓←→" } else { "↑↓" };
+        let arrows = if self.digits > 0 { "↑↓←→" } else { "↑↓" };
         match self.viewport.search_status() {
             _ if self.copied => sheet.foot(&Line::styled("Copied.", theme::GOOD)),
             Some(search) => sheet.foot(&search),
@@ -103,13 +108,8 @@ impl Pager {
         sheet
     }
 
-    /// The width of a line number. Only code has them.
-    fn digits(&self) -> usize {
-        if matches!(self.format, Format::Code(_)) { self.text.lines().count().to_string().len() } else { 0 }
-    }
-
     fn lay_out(&mut self, sheet: &Sheet) {
-        let digits = self.digits();
+        let digits = self.digits;
         let width = sheet.width().saturating_sub(if digits > 0 { digits + 2 } else { 0 });
         self.viewport.resize(width, sheet.body_height());
         if self.laid_out_for.replace(width) == Some(width) {

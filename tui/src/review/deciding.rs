@@ -3,6 +3,7 @@
 use super::answer::{Answer, Decision, Manner};
 use super::drafts::Topic;
 use super::menu::{Menu, Pick};
+use super::page::Ingredients;
 use super::tab::Tab;
 use super::{Focus, ReviewScreen};
 use crate::pager::Viewport;
@@ -14,6 +15,7 @@ pub(super) struct Confirmation {
     pub decision: Decision,
     /// Over what the decision permits.
     pub viewport: Viewport,
+    pub laid_out_for: Option<Ingredients>,
 }
 
 impl ReviewScreen {
@@ -155,6 +157,6 @@ impl ReviewScreen {
 
 impl Focus {
     pub(super) fn confirming(decision: Decision) -> Self {
-        Self::Confirming(Confirmation { decision, viewport: Viewport::default() })
+        Self::Confirming(Confirmation { decision, viewport: Viewport::default(), laid_out_for: None })
     }
 }

@@ -1,25 +1,23 @@
-//! The review on the screen: its header, and the foot that says what can be done now.
+//! The review on the screen: the body and the foot for whatever has the focus.
 
-use countersign_store::session::{PlanStatus, Revision, ThreadId};
-use countersign_store::text::{count, list};
-use ratatui::text::{Line, Span};
+use countersign_store::session::Revision;
+use countersign_store::text::count;
+use ratatui::text::Line;
 
-use super::answer::{Answer, Decision, Manner, agreeing};
+use super::answer::{Answer, Decision, Manner};
 use super::drafts::Topic;
-use super::page::{Page, Target, dotted, muted};
+use super::page::{Ingredients, Page, Target};
+use super::permits::permitted;
+use super::standing::{choices, header, standing};
 use super::tab::Tab;
 use super::{Focus, ReviewScreen};
 use crate::pager::Sheet;
-use crate::room::Presence;
 use crate::screen::Scene;
-use crate::terminal::{Frame, Row};
-use crate::text::{justify, line_width};
+use crate::terminal::{Cursor, Frame, Row};
 use crate::theme;
 
 /// The most rows that a text box takes from the plan.
 const BOX_HEIGHT: usize = 6;
-/// A screen with fewer columns gets fewer words.
-const NARROW: usize = 60;
 
 impl ReviewScreen {
     pub(super) fn frame(&mut self, scene: &Scene) -> Frame {
@@ -44,28 +42,12 @@ impl ReviewScreen {
             return closeup.head(&self.document, sheet);
         }
         let (width, review) = (sheet.width(), &scene.session.review);
-        let title = Line::from(Span::styled(revision.title.clone(), theme::STRONG));
-        let room = width.saturating_sub(line_width(&title) + 2).max(width / 3);
-        sheet.head(&justify(&title, &Presence::line(scene.present, &scene.me.name, room), width));
-        let narrow = scene.size.width < NARROW;
-        let authors =
-            (!narrow && !revision.authors.is_empty()).then(|| format!("by {}", list(&revision.authors)));
-        let facts = [
-            format!("{} {}", if narrow { "rev" } else { "revision" }, revision.number),
-            format!("{:.8}", revision.hash),
-        ];
-        sheet.head(&justify(
-            &dotted(facts.into_iter().chain(authors).map(muted)),
-            &tally(revision, scene),
-            width,
-        ));
+        header(revision, scene, sheet);
         sheet.head(&match &self.focus {
             Focus::Writing(Topic::Plan) => {
                 Line::styled(format!("Editing revision {}", self.edited), theme::PLAN.bold())
             }
-            Focus::Confirming(open) if open.decision.permits() => {
-                Line::styled("What this permits", theme::PLAN.bold())
-            }
+            Focus::Confirming(open) if open.decision.permits() => permitted(&self.document.plan),
             _ => self.reader.tab.bar(&Tab::all(&self.document.plan, review), review, width),
         });
         sheet.head(&sheet.rule());
@@ -168,7 +150,7 @@ impl ReviewScreen {
         let view = editor.view(scene.size.width, sheet.body_height());
         let mut frame = sheet.frame(view.rows.clone());
         let top = frame.scrolls.as_ref().map_or(0, |body| body.start);
-        frame.cursor = Some(crate::terminal::Cursor { row: top + view.cursor.row, ..view.cursor });
+        frame.cursor = Some(Cursor { row: top + view.cursor.row, ..view.cursor });
         frame
     }
 
@@ -184,16 +166,20 @@ impl ReviewScreen {
     /// The rule above the question counts what is still below it.
     fn permits(&mut self, revision: &Revision, scene: &Scene, sheet: &mut Sheet) -> Vec<Row> {
         let Focus::Confirming(open) = &mut self.focus else { return Vec::new() };
-        let noted = open.decision == Decision::Agree(Manner::Noted);
-        let mut page = Page::new(sheet.width());
-        let note = if noted { self.drafts.text(Topic::Note) } else { "" };
-        page.permits(&self.document.plan, note, self.drafts.has(Topic::Context), scene);
         self.notice.iter().for_each(|notice| sheet.say(notice));
         sheet.say(&Line::styled(open.decision.question(revision, scene), theme::STRONG));
         sheet.keys(&[("enter", "confirm"), ("↑↓", "scroll"), ("esc", "back")]);
         let height = sheet.body_height().saturating_sub(1);
         open.viewport.resize(sheet.width(), height);
-        open.viewport.reflow(page.lines);
+        let wanted = Some(Ingredients::of(sheet.width(), &self.document, scene));
+        if open.laid_out_for != wanted {
+            let noted = open.decision == Decision::Agree(Manner::Noted);
+            let note = if noted { self.drafts.text(Topic::Note) } else { "" };
+            let mut page = Page::new(sheet.width());
+            page.permits(&self.document.plan, note, self.drafts.has(Topic::Context), scene);
+            open.viewport.reflow(page.lines);
+            open.laid_out_for = wanted;
+        }
         let mut body: Vec<Row> = open.viewport.shown().map(|(_, line)| sheet.inset(&line)).collect();
         body.resize(height, Row::default());
         body.push(sheet.inset(&match open.viewport.unseen() {
@@ -202,62 +188,4 @@ impl ReviewScreen {
         }));
         body
     }
-}
-
-/// "1 of 2 approvals: bob".
-fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
-    let (given, needed) = (revision.approvers(), scene.facts.rules.approvals);
-    let names = if given.is_empty() { String::new() } else { format!(": {}", list(&given)) };
-    match revision.status {
-        PlanStatus::Pending => Span::raw(format!("{} of {needed} approvals{names}", given.len())),
-        PlanStatus::Approved => Span::styled(format!("approved{names}"), theme::GOOD),
-        PlanStatus::ChangesRequested => Span::styled("sent back", theme::WARN),
-        status => muted(status.to_string()),
-    }
-    .into()
-}
-
-/// Where the review stands, for this person.
-fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
-    let revising = scene.session.thread(ThreadId::Main).is_some_and(|main| main.busy() && !main.discussing);
-    match (revision.status, Answer::AGREE.obstacle(revision, scene)) {
-        (PlanStatus::Pending, None) if scene.size.width < NARROW => {
-            Line::styled("What would you like to do?", theme::STRONG)
-        }
-        (PlanStatus::Pending, None) => {
-            Line::styled("Plan complete. What would you like to do?", theme::STRONG)
-        }
-        (PlanStatus::Pending, Some(obstacle)) => Line::raw(format!("{obstacle}.")),
-        (PlanStatus::ChangesRequested, _) if revising => {
-            Line::raw(format!("{}. The agent is revising…", revision.verdict()))
-        }
-        _ if scene.session.held_run().is_some() => {
-            Line::raw(format!("{}. Its run is held.", revision.verdict()))
-        }
-        _ => Line::raw(format!("{}.", revision.verdict())),
-    }
-}
-
-/// The main answers that are open to this person, in fewer words on a narrow screen.
-fn choices(revision: &Revision, scene: &Scene, width: usize) -> Line<'static> {
-    let all = [
-        (Some(Answer::AGREE), "a", [agreeing(revision, scene), "Agree"]),
-        (Some(Answer::AddContext), "x", ["Add context", "Context"]),
-        (Some(Answer::SKIP), "s", ["Skip for now", "Skip"]),
-        (None, "m", ["More…", "More"]),
-    ];
-    let line = |length: usize, gap: &str| {
-        let open = all
-            .iter()
-            .filter(|(answer, ..)| answer.is_none_or(|each| each.obstacle(revision, scene).is_none()));
-        let spans = open.flat_map(|(_, key, labels)| {
-            [
-                Span::raw(gap.to_owned()),
-                Span::styled(*key, theme::PLAN.bold()),
-                Span::raw(format!(" {}", labels[length])),
-            ]
-        });
-        spans.skip(1).collect::<Line>()
-    };
-    Some(line(0, "     ")).filter(|long| line_width(long) <= width).unwrap_or_else(|| line(1, "  "))
 }

@@ -14,6 +14,7 @@ mod permits;
 mod reader;
 mod reading;
 mod source;
+mod standing;
 mod steps;
 mod summary;
 mod tab;

@@ -44,24 +44,29 @@ impl ReviewScreen {
             self.adopt(scene);
             effects.push(Effect::MarkRead(latest.number));
         }
-        let Some(news) = news(&known.review, latest, scene) else { return };
+        let discussion = &scene.session.review.discussion;
+        let answered =
+            discussion.iter().skip(known.review.discussion.len()).any(|remark| remark.by.is_none());
+        let elsewhere = (answered && self.reader.tab != Tab::Discussion)
+            .then(|| "The agent answered, in the Discussion tab".into());
+        let Some(news) = news(&known.review, latest, scene).or(elsewhere) else { return };
         let halted = |answer: Answer| replaced || answer.obstacle(latest, scene).is_some();
-        let consequence = match &self.focus {
-            Focus::Confirming(open) if halted(Answer::Decide(open.decision)) => " Your answer was not given.",
+        let cancelled = match &self.focus {
+            Focus::Confirming(open) if halted(Answer::Decide(open.decision)) => {
+                Some(" Your answer was not given.")
+            }
             Focus::Writing(topic @ (Topic::Context | Topic::Note)) if halted(topic.answer()) => {
-                " Your text is kept, and was not sent."
+                Some(" Your text was not sent.")
             }
-            Focus::Choosing(_) | Focus::Diagram(_) if replaced => " ",
-            _ if self.overtaken => return,
-            _ => "",
+            Focus::Choosing(_) | Focus::Diagram(_) if replaced => Some(""),
+            _ if self.overtaken && !replaced => return,
+            _ => None,
         };
-        if !consequence.is_empty() {
-            self.overtaken = true;
-            if !matches!(self.focus, Focus::Writing(_)) {
-                self.focus = Focus::Reading;
-            }
+        self.overtaken |= cancelled.is_some();
+        if cancelled.is_some() && !matches!(self.focus, Focus::Writing(_)) {
+            self.focus = Focus::Reading;
         }
-        self.tell(format!("{news}.{consequence}").trim_end(), theme::WARN);
+        self.tell(&format!("{news}.{}", cancelled.unwrap_or_default()), theme::WARN);
     }
 
     /// Puts the latest revision on the screen, as its changes since the one that was there.

@@ -1,11 +1,13 @@
 //! Lines laid out for one tab, each knowing what it stands for.
 
-use countersign_store::CommentId;
 use countersign_store::risk::Risk;
+use countersign_store::{CommentId, Seq};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use super::document::Document;
 use crate::markdown;
+use crate::screen::Scene;
 use crate::text::{line_width, wrap};
 use crate::theme;
 
@@ -42,6 +44,22 @@ impl Spot {
 
     pub fn on(target: Target) -> Self {
         Self { line: None, target }
+    }
+}
+
+/// All that can change a page of one document. While these stay the same, its rows are kept.
+#[derive(PartialEq)]
+pub(super) struct Ingredients {
+    width: usize,
+    session: Seq,
+    drift: Vec<String>,
+    diagrams_drawn: usize,
+}
+
+impl Ingredients {
+    pub fn of(width: usize, document: &Document, scene: &Scene) -> Self {
+        let diagrams_drawn = document.drawings.iter().filter(|drawing| drawing.get().is_some()).count();
+        Self { width, session: scene.session.seq, drift: scene.facts.drift.clone(), diagrams_drawn }
     }
 }
 

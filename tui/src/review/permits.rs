@@ -1,13 +1,23 @@
 //! What agreeing to a plan permits, in full.
 
 use countersign_store::plan::Plan;
-use countersign_store::risk;
+use countersign_store::risk::{self, Risk};
 use countersign_store::text::count;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
-use super::page::Page;
+use super::page::{Page, dotted};
 use crate::screen::Scene;
 use crate::theme;
+
+/// The sum of it, which stays in view while the details scroll.
+pub(super) fn permitted(plan: &Plan) -> Line<'static> {
+    let files = plan.files();
+    let risky = files.iter().filter(|path| risk::of(path, false) == Risk::High).count();
+    let sum =
+        format!("Permits {} and {}", count(plan.commands().len(), "command"), count(files.len(), "file"));
+    let risky = (risky > 0).then(|| Span::styled(format!("{risky} of high risk"), theme::risk(Risk::High)));
+    dotted([Span::styled(sum, theme::PLAN.bold())].into_iter().chain(risky))
+}
 
 impl Page {
     /// Commands come before files: they can do the most.

@@ -1,14 +1,12 @@
 //! One person's place in a plan: their tab, their cursor in each, and the lines that they have selected.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use countersign_store::Seq;
 use countersign_store::session::Lines;
 use ratatui::text::{Line, Span};
 
 use super::document::Document;
-use super::page::{Page, Spot, Target};
+use super::page::{Ingredients, Page, Spot, Target};
 use super::tab::Tab;
 use crate::pager::{Sheet, Viewport};
 use crate::screen::Scene;
@@ -26,15 +24,6 @@ struct Pane {
     viewport: Viewport,
     spots: Vec<Spot>,
     laid_out_for: Option<Ingredients>,
-}
-
-/// All that a tab's rows depend on, beside the document.
-#[derive(PartialEq)]
-struct Ingredients {
-    width: usize,
-    session: Seq,
-    drift: Vec<String>,
-    diagrams_drawn: usize,
 }
 
 impl Reader {
@@ -91,10 +80,7 @@ impl Reader {
     pub fn lay_out(&mut self, document: &mut Document, scene: &Scene) {
         let (tab, review, drift) = (self.tab, &scene.session.review, &scene.facts.drift);
         let width = scene.size.width.saturating_sub(self.gutter(document) + 2);
-        let diagrams_drawn = document.drawings.iter().filter_map(OnceCell::get).count();
-        let wanted =
-            Some(Ingredients { width, session: scene.session.seq, drift: drift.clone(), diagrams_drawn });
-        let pane = self.pane();
+        let (pane, wanted) = (self.pane(), Some(Ingredients::of(width, document, scene)));
         if pane.laid_out_for == wanted {
             return;
         }
@@ -112,7 +98,11 @@ impl Reader {
             Tab::Comments => page.comments(document, review),
             Tab::Discussion => page.discussion(scene.session),
         }
-        pane.show(page, tab == Tab::Discussion);
+        if tab == Tab::Discussion {
+            pane.extend(page)
+        } else {
+            pane.show(page)
+        }
         pane.laid_out_for = wanted;
     }
 
@@ -155,20 +145,30 @@ impl Reader {
 }
 
 impl Pane {
-    /// The cursor stays on what it was on, wherever that now is. On the last row, it may `follow` the end.
-    fn show(&mut self, page: Page, follow: bool) {
+    /// The cursor stays on what it was on, wherever that now is.
+    fn show(&mut self, page: Page) {
         let cursor = self.viewport.cursor();
-        let was_last = cursor + 1 >= self.spots.len();
+
         let old = std::mem::replace(&mut self.spots, page.spots);
         let landmark = old.iter().take(cursor + 1).rfind(|spot| **spot != Spot::default());
         let start = |spots: &[Spot]| spots.iter().position(|spot| Some(spot) == landmark);
         let cursor = match (start(&old), start(&self.spots), landmark.and_then(|spot| spot.line)) {
-            _ if follow && was_last => page.lines.len().saturating_sub(1),
             (Some(before), Some(now), _) => now + (cursor - before),
             (_, None, Some(line)) => self.text_at(line),
             _ => cursor,
         };
         self.viewport.replace(page.lines, cursor);
+    }
+
+    /// For a page that grows. It opens at its end, and from there moves on to the start of what is new.
+    fn extend(&mut self, page: Page) {
+        let (cursor, known) = (self.viewport.cursor(), self.spots.len());
+        let end = page.lines.len();
+        self.spots = page.spots;
+        self.viewport.replace(page.lines, cursor);
+        if cursor + 1 >= known {
+            self.viewport.jump(if known == 0 { end } else { cursor });
+        }
     }
 
     /// The first row of the plan's text at or after a line.

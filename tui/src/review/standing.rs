@@ -1,0 +1,92 @@
+//! Which revision this is, where its review stands, and what one person can do about it.
+
+use countersign_store::session::{PlanStatus, Revision, ThreadId};
+use countersign_store::text::list;
+use ratatui::text::{Line, Span};
+
+use super::answer::{Answer, agreeing};
+use super::page::{dotted, muted};
+use crate::pager::Sheet;
+use crate::room::Presence;
+use crate::screen::Scene;
+use crate::text::{justify, line_width};
+use crate::theme;
+
+/// A screen with fewer columns gets fewer words.
+const NARROW: usize = 60;
+
+pub(super) fn header(revision: &Revision, scene: &Scene, sheet: &mut Sheet) {
+    let width = sheet.width();
+    let title = Line::from(Span::styled(revision.title.clone(), theme::STRONG));
+    let room = width.saturating_sub(line_width(&title) + 2).max(width / 3);
+    sheet.head(&justify(&title, &Presence::line(scene.present, &scene.me.name, room), width));
+    let narrow = scene.size.width < NARROW;
+    let authors =
+        (!narrow && !revision.authors.is_empty()).then(|| format!("by {}", list(&revision.authors)));
+    let facts = [
+        format!("{} {}", if narrow { "rev" } else { "revision" }, revision.number),
+        format!("{:.8}", revision.hash),
+    ];
+    sheet.head(&justify(
+        &dotted(facts.into_iter().chain(authors).map(muted)),
+        &tally(revision, scene),
+        width,
+    ));
+}
+
+/// "1 of 2 approvals: bob".
+fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
+    let (given, needed) = (revision.approvers(), scene.facts.rules.approvals);
+    let names = if given.is_empty() { String::new() } else { format!(": {}", list(&given)) };
+    match revision.status {
+        PlanStatus::Pending => Span::raw(format!("{} of {needed} approvals{names}", given.len())),
+        PlanStatus::Approved => Span::styled(format!("approved{names}"), theme::GOOD),
+        PlanStatus::ChangesRequested => Span::styled("sent back", theme::WARN),
+        status => muted(status.to_string()),
+    }
+    .into()
+}
+
+pub(super) fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
+    let revising = scene.session.thread(ThreadId::Main).is_some_and(|main| main.busy() && !main.discussing);
+    match (revision.status, Answer::AGREE.obstacle(revision, scene)) {
+        (PlanStatus::Pending, None) if scene.size.width < NARROW => {
+            Line::styled("What would you like to do?", theme::STRONG)
+        }
+        (PlanStatus::Pending, None) => {
+            Line::styled("Plan complete. What would you like to do?", theme::STRONG)
+        }
+        (PlanStatus::Pending, Some(obstacle)) => Line::raw(format!("{obstacle}.")),
+        (PlanStatus::ChangesRequested, _) if revising => {
+            Line::raw(format!("{}. The agent is revising…", revision.verdict()))
+        }
+        _ if scene.session.held_run().is_some() => {
+            Line::raw(format!("{}. Its run is held.", revision.verdict()))
+        }
+        _ => Line::raw(format!("{}.", revision.verdict())),
+    }
+}
+
+/// The main answers that are open to this person, in fewer words on a narrow screen.
+pub(super) fn choices(revision: &Revision, scene: &Scene, width: usize) -> Line<'static> {
+    let all = [
+        (Some(Answer::AGREE), "a", [agreeing(revision, scene), "Agree"]),
+        (Some(Answer::AddContext), "x", ["Add context", "Context"]),
+        (Some(Answer::SKIP), "s", ["Skip for now", "Skip"]),
+        (None, "m", ["More…", "More"]),
+    ];
+    let line = |length: usize, gap: &str| {
+        let open = all
+            .iter()
+            .filter(|(answer, ..)| answer.is_none_or(|each| each.obstacle(revision, scene).is_none()));
+        let spans = open.flat_map(|(_, key, labels)| {
+            [
+                Span::raw(gap.to_owned()),
+                Span::styled(*key, theme::PLAN.bold()),
+                Span::raw(format!(" {}", labels[length])),
+            ]
+        });
+        spans.skip(1).collect::<Line>()
+    };
+    Some(line(0, "     ")).filter(|long| line_width(long) <= width).unwrap_or_else(|| line(1, "  "))
+}
