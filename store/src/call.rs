@@ -10,6 +10,11 @@ impl Call {
         matches!(self.tool.as_str(), "read_file" | "list_dir" | "glob" | "grep" | "read_skill")
     }
 
+    /// Such calls keep the session's notes. They neither spoil a step's work nor mend it.
+    pub fn only_notes(&self) -> bool {
+        matches!(self.tool.as_str(), "todo" | "goal")
+    }
+
     /// The file or page that the call reads, which a run lists among a step's sources.
     pub fn source(&self) -> Option<&str> {
         match self.tool.as_str() {
@@ -35,6 +40,8 @@ impl Call {
             "read_url" => format!("Fetch {}", argument("url")),
             "read_skill" => format!("Read the skill {}", argument("name")),
             "exit_plan" => "Hand over the plan".to_owned(),
+            "todo" => "To-dos".to_owned(),
+            "goal" => format!("Goal: {}", argument("action")),
             "ask_user" => format!("Ask: {}", argument("question")),
             other => other.to_owned(),
         };

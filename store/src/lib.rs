@@ -5,6 +5,7 @@ pub mod change;
 pub mod chat;
 pub mod command;
 pub mod db;
+mod effort;
 pub mod event;
 mod id;
 mod name;
@@ -19,8 +20,9 @@ pub mod session;
 pub mod text;
 mod word;
 
+pub use self::effort::Effort;
 pub use self::id::{CommentId, QuestionId, RevisionNumber, Seq, SessionId, StepNumber};
 pub use self::name::{BadName, SessionName, UserName};
 pub use self::people::{Actor, Key, Person, Role, Roster};
-pub use self::policy::{Autonomy, Policy, ReviewRules};
+pub use self::policy::{Autonomy, Caps, Policy, ReviewRules};
 pub use self::refusal::{ADD_A_MODEL, Refusal, RefusalKind};

@@ -53,6 +53,12 @@ pub enum Allowance {
     Command(String),
     Read(String),
     Write(String),
+    Delete(String),
+    /// A file outside the promises of this one step of one run.
+    Deviation {
+        step: String,
+        path: String,
+    },
     Site(String),
     Tool(String),
 }
@@ -64,6 +70,8 @@ impl std::fmt::Display for Allowance {
             Self::Command(_) => f.write_str("this exact command"),
             Self::Read(path) => write!(f, "reading {path}"),
             Self::Write(path) => write!(f, "changing {path}"),
+            Self::Delete(path) => write!(f, "deleting {path}"),
+            Self::Deviation { path, .. } => write!(f, "{path} in this step"),
             Self::Site(host) => write!(f, "pages on {host}"),
             Self::Tool(name) => write!(f, "the tool {name}"),
         }

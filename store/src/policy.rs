@@ -1,6 +1,6 @@
 //! The settings that the rules read.
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,16 @@ pub struct Policy {
     pub permissions: PermissionMode,
     pub parallel_steps: NonZeroUsize,
     pub has_model: bool,
+    /// In build mode, a request that reads as several steps is planned first.
+    pub plans_unasked: bool,
+    pub caps: Caps,
+}
+
+/// Where the agent is stopped, if anywhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caps {
+    pub turn_requests: Option<NonZeroU32>,
+    pub session_tokens: Option<NonZeroU64>,
 }
 
 /// The `[review]` table.

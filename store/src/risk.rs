@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::among;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Risk {
@@ -39,11 +41,6 @@ pub fn of(path: &str, deleted: bool) -> Risk {
 /// Whether the file usually holds a key, a token or a password.
 pub fn looks_secret(path: &str) -> bool {
     File::new(&path.to_lowercase()).is_secret()
-}
-
-/// Whether `word` is one of the space-separated `words`.
-pub(crate) fn among(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|each| each == word)
 }
 
 struct File {

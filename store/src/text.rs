@@ -75,6 +75,11 @@ pub fn start_and_end(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..]))
 }
 
+/// Whether `word` is one of the space-separated `words`, in any case.
+pub fn among(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|each| each.eq_ignore_ascii_case(word))
+}
+
 /// "1 step", "3 steps".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -263,7 +263,13 @@ fn roster() -> Roster {
 
 fn situation<'a>(facts: &Facts, roster: &'a Roster) -> Situation<'a> {
     let parallel_steps = 4.try_into().unwrap();
-    let policy =
-        Policy { review: facts.rules, permissions: Default::default(), parallel_steps, has_model: true };
+    let policy = Policy {
+        review: facts.rules,
+        permissions: Default::default(),
+        parallel_steps,
+        has_model: true,
+        plans_unasked: false,
+        caps: Default::default(),
+    };
     Situation { policy, roster, now: Timestamp::UNIX_EPOCH }
 }

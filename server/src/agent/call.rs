@@ -1,22 +1,30 @@
 //! Carries out one tool call, under the terms that hold at that moment.
 
 use countersign_store::Refusal;
-use countersign_store::chat::CallId;
+use countersign_store::chat::{CallId, Output};
 use countersign_store::permission::Access;
 use countersign_store::rules::Report;
-use countersign_store::session::ThreadId;
+use countersign_store::session::{Mode, ThreadId};
 use countersign_tui::room::Live;
 
-use super::session_tools;
+use super::{profile, session_tools};
 use crate::session::{Worker, gone};
 use crate::tool::{Outcome, Terms};
 
 pub async fn call(worker: &Worker, thread: ThreadId, id: &CallId) -> Result<Report, Refusal> {
     let open = worker.session.thread(thread).and_then(|thread| thread.call(id)).ok_or_else(gone)?;
+    let profile = profile::of(&worker.hub, &worker.live, &worker.session, thread).await?;
+    if !profile.allows(&open.call.tool) {
+        let output = Output::refused(format!("The agent {} has no tool {}.", profile.name, open.call.tool));
+        return Ok(Report::CallEnded { thread, call: id.clone(), output });
+    }
     if let Some(report) = session_tools::call(worker, thread, &open.call).await? {
         return Ok(report);
     }
-    let terms = terms(worker, thread, open.permitted);
+    let mut terms = terms(worker, thread, open.permitted);
+    if Mode::named(&profile.name) == Some(Mode::Plan) {
+        terms.access = Access::Read;
+    }
     let call = id.clone();
     Ok(
         match worker.live.toolbox.call(&open.call, &terms, |output| worker.stream(Live::Output(output))).await
@@ -50,6 +58,6 @@ fn terms(worker: &Worker, thread: ThreadId, permitted: bool) -> Terms {
         signed: signed.into_iter().map(str::to_owned).collect(),
         permitted,
         web: settings.config.web.clone(),
-        reader: format!("{thread:?}"),
+        reader: format!("{thread:?} {:?}", step.and(session.run()).map(|run| run.revision)),
     }
 }

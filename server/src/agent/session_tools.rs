@@ -3,18 +3,22 @@
 use countersign_store::Refusal;
 use countersign_store::chat::Call;
 use countersign_store::plan::{self, Draft};
-use countersign_store::rules::Report;
-use countersign_store::session::ThreadId;
+use countersign_store::rules::{GoalCall, NoteCall, Report};
+use countersign_store::session::{GoalStatus, ThreadId};
 use serde_json::{Value, json};
 
 use crate::model::ToolSpec;
-use crate::run;
 use crate::session::Worker;
+use crate::{run, tool};
 
 const OPTION_LIMIT: usize = 9;
 
 pub(super) fn draws(plans: &plan::Settings) -> bool {
     plans.diagrams && plans.max_diagrams > 0
+}
+
+pub(super) fn has(name: &str) -> bool {
+    specs(&plan::Settings::default()).iter().any(|spec| spec.name == name)
 }
 
 pub(super) fn specs(plans: &plan::Settings) -> Vec<ToolSpec> {
@@ -24,6 +28,7 @@ pub(super) fn specs(plans: &plan::Settings) -> Vec<ToolSpec> {
         parameters: json!({ "type": "object", "properties": properties, "required": required }),
     };
     let text = || json!({ "type": "string" });
+    let numbers = || json!({ "type": "array", "items": { "type": "integer" } });
     let mut plan = json!({ "plan": text(), "title": text() });
     if draws(plans) {
         let parts = json!({ "id": text(), "title": text(), "explanation": text(), "section": text(), "type": text(), "mermaid": text() });
@@ -42,6 +47,18 @@ pub(super) fn specs(plans: &plan::Settings) -> Vec<ToolSpec> {
             "Ask the people here one question, and wait for the first answer. `options` suggests answers.",
             json!({ "question": text(), "options": { "type": "array", "items": text() } }),
             &["question"],
+        ),
+        spec(
+            "todo",
+            "Change the to-do list that you share with people, and get it back numbered. For work of several parts.",
+            json!({ "add": { "type": "array", "items": text() }, "start": numbers(), "done": numbers(), "remove": numbers() }),
+            &[],
+        ),
+        spec(
+            "goal",
+            "The session's lasting goal. Create one, from `text`, only when asked to.",
+            json!({ "action": { "type": "string", "enum": ["create", "get", "complete", "resume", "drop"] }, "text": text() }),
+            &["action"],
         ),
     ]
 }
@@ -70,6 +87,19 @@ pub(super) async fn call(worker: &Worker, thread: ThreadId, call: &Call) -> Resu
                 options: options.take(OPTION_LIMIT).map(str::to_owned).collect(),
             }
         }
+        "todo" => Report::Noted { thread, call: id, note: NoteCall::Todo(tool::read_arguments(call)?) },
+        "goal" => Report::Noted { thread, call: id, note: NoteCall::Goal(goal_call(call)?) },
         _ => return Ok(None),
     }))
+}
+
+fn goal_call(call: &Call) -> Result<GoalCall, Refusal> {
+    Ok(match call.argument("action").unwrap_or("get") {
+        "create" => GoalCall::Create(call.argument("text").unwrap_or_default().to_owned()),
+        "get" => GoalCall::Get,
+        "complete" => GoalCall::Move(GoalStatus::Complete),
+        "resume" => GoalCall::Move(GoalStatus::Active),
+        "drop" => GoalCall::Move(GoalStatus::Dropped),
+        _ => return Err(Refusal::failed("`action` is create, get, complete, resume or drop.")),
+    })
 }

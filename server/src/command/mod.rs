@@ -1,5 +1,6 @@
 //! Carries out the one command tree, for whoever gave the command and wherever they gave it.
 
+mod agent;
 mod ask;
 mod caller;
 mod commit;
@@ -7,12 +8,14 @@ mod fetch;
 mod history;
 mod ledger;
 mod library;
+mod notes;
 mod operations;
 mod people;
 mod plan;
 mod run;
 mod server;
 mod session;
+mod shelf;
 
 use std::sync::Arc;
 
@@ -48,6 +51,7 @@ pub async fn run(caller: &mut Caller<'_>, command: Command) -> Result<(), Refusa
         Command::Workspace(command) => server::workspace(caller, command).await,
         Command::User(command) => people::run(caller, command).await,
         Command::Session(command) => session::run(caller, command).await,
+        Command::Agent(command) => agent::run(caller, command).await,
         Command::Plan(command) => plan::run(caller, command).await,
         Command::Run(command) => run::run(caller, command).await,
         Command::Ask { session, text, new, wait } => ask::ask(caller, &session, &text, new, wait).await,

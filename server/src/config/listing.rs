@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::models;
 use crate::hub::Hub;
-use crate::model;
 
 /// By dotted key. `whole` adds the rest of the file to the rules that everyone works under.
 pub fn listing(hub: &Hub, whole: bool) -> BTreeMap<String, Value> {
@@ -14,12 +14,13 @@ pub fn listing(hub: &Hub, whole: bool) -> BTreeMap<String, Value> {
     if whole {
         flatten(&mut listing, "", json!(config.written));
     }
-    let model = config.model.clone().or_else(model::Settings::from_environment).map(|model| {
+    let model = models::offered(config).into_iter().flatten().next().map(|(_, model)| {
         json!({ "provider": model.provider, "name": model.name, "context_tokens": model.context_tokens })
     });
     let in_force = json!({
         "listen": hub.address,
         "model": model,
+        "agent": config.agent,
         "review": config.review,
         "permissions": config.permissions,
         "plan": config.plan,

@@ -3,6 +3,7 @@
 mod change;
 mod file;
 mod listing;
+mod models;
 mod settings;
 mod watch;
 mod workspace;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::change::Change;
 pub use self::file::ConfigFile;
 pub use self::listing::listing;
+pub use self::models::DEFAULT;
 pub use self::settings::{Settings, Sources};
 pub use self::watch::watch;
 pub use self::workspace::Site;
@@ -31,6 +33,8 @@ pub struct Config {
     pub listen: Option<String>,
     pub public_address: Option<String>,
     pub model: Option<model::Settings>,
+    pub models: BTreeMap<String, model::Settings>,
+    pub agent: models::Agent,
     pub review: ReviewRules,
     pub permissions: Permissions,
     pub sandbox: sandbox::Settings,
@@ -86,7 +90,7 @@ impl Default for Runs {
 impl Config {
     /// The defaults, but for the model.
     pub fn with_model_of(other: Self) -> Self {
-        Self { model: other.model, ..Self::default() }
+        Self { model: other.model, models: other.models, ..Self::default() }
     }
 
     /// Nothing, if there is no such file.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use countersign_store::{Actor, Policy, Refusal};
+use countersign_store::{Actor, Caps, Policy, Refusal};
 
-use super::{Config, Site, workspace};
+use super::{Config, Site, models, workspace};
 use crate::hub::Webhook;
 use crate::model::{self, Model};
 
@@ -30,7 +30,10 @@ impl Sources {
 #[derive(Debug)]
 pub struct Settings {
     pub config: Config,
+    /// The default.
     pub model: Option<Model>,
+    /// All of them, each with the name that people choose it by.
+    pub models: Vec<(String, Model)>,
     /// Never empty.
     pub sites: Vec<Site>,
     /// The variables that hold API keys, which no command may inherit.
@@ -39,13 +42,16 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(config: Config, sources: &Sources) -> Result<Self, Refusal> {
-        let model = config.model.clone().or_else(model::Settings::from_environment);
-        let configured = model.as_ref().and_then(model::Settings::key_variable);
+        let offered = models::offered(&config)?;
+        let models: Vec<_> =
+            offered.iter().map(|(name, it)| (name.clone(), Model::new(it.clone()))).collect();
+        let configured = offered.iter().filter_map(|(_, model)| model.key_variable());
         let tokens = config.mcp.values().flat_map(|server| server.secret_env()).map(String::as_str);
         let secrets = model::KEY_VARIABLES.iter().copied().chain(configured).chain(tokens);
         Ok(Self {
             secret_env: secrets.map(str::to_owned).collect(),
-            model: model.map(Model::new),
+            model: models.first().map(|(_, model)| model.clone()),
+            models,
             sites: workspace::sites(&config, sources)?,
             config,
         })
@@ -58,6 +64,11 @@ impl Settings {
             permissions: self.config.permissions.mode,
             parallel_steps: self.config.run.parallel_steps,
             has_model: self.model.is_some(),
+            plans_unasked: self.config.plan.auto,
+            caps: Caps {
+                turn_requests: self.config.agent.turn_requests,
+                session_tokens: self.config.agent.session_tokens,
+            },
         }
     }
 

@@ -1,6 +1,5 @@
 //! One attempt at a request, over HTTP. The key is here and nowhere else.
 
-use std::error::Error;
 use std::fmt;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -16,6 +15,7 @@ use super::events::Events;
 use super::failure::{self, Failure};
 use super::protocol::{Prompt, Protocol};
 use super::{Progress, Settings};
+use crate::cause;
 
 /// How long to wait for what follows the end of a reply or an error: usage, and the end of the stream.
 const LINGER: Duration = Duration::from_secs(2);
@@ -155,9 +155,4 @@ async fn streaming(mut response: Response) -> Result<Response, Failure> {
 
 async fn linger(response: &mut Response) -> Option<bytes::Bytes> {
     timeout(LINGER, response.chunk()).await.ok()?.ok()?
-}
-
-/// The innermost error is the one that says what happened.
-fn cause(error: &(dyn Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), cause)
 }

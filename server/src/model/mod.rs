@@ -4,7 +4,6 @@ mod anthropic;
 mod chat;
 mod connection;
 mod draft;
-mod effort;
 mod events;
 mod failure;
 mod gemini;
@@ -20,12 +19,12 @@ mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use countersign_store::Effort;
 use countersign_store::chat::{Message, Reply};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use self::connection::Connection;
-pub use self::effort::Effort;
 use self::failure::Failure;
 pub use self::failure::ModelError;
 pub use self::ollama::local_ollama;
@@ -77,6 +76,11 @@ impl Model {
 
     pub fn name(&self) -> &str {
         &self.0.settings.name
+    }
+
+    /// Whether both came from one table of the configuration.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn context_tokens(&self) -> u64 {

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use countersign_store::Refusal;
-use countersign_store::plan::{Draft, Plan, Promise};
+use countersign_store::plan::{Draft, Plan, Promise, Warning};
 use countersign_store::rules::Submission;
 use countersign_store::session::Footprint;
-use sha2::{Digest, Sha256};
 
 use crate::hub::Hub;
 use crate::sandbox::Place;
 use crate::session::LiveSession;
-use crate::{blocking, tool};
+use crate::{agent, blocking, tool};
 
 /// The most files that a pattern is matched against, and the most that are watched for one plan.
 const SEARCHED: usize = 20_000;
@@ -24,7 +23,8 @@ pub async fn read_plan(hub: &Hub, live: &LiveSession, draft: Draft) -> Result<Su
     blocking(move || {
         let revised =
             session.review.current().filter(|(revision, _)| revision.undecided()).map(|(_, plan)| &**plan);
-        let plan = Plan::read(draft, revised, &settings.config.plan).map_err(Refusal::failed)?;
+        let mut plan = Plan::read(draft, revised, &settings.config.plan).map_err(Refusal::failed)?;
+        plan.warnings.extend(unusable_agents(&place, &plan));
         Ok::<_, Refusal>(Submission {
             footprint: footprint(&place, &plan),
             plan: Arc::new(plan),
@@ -45,6 +45,15 @@ pub async fn drift(hub: &Hub, live: &LiveSession) -> Result<Vec<String>, Refusal
     .await
 }
 
+fn unusable_agents(place: &Place, plan: &Plan) -> Vec<Warning> {
+    let steps = plan.steps.iter().filter(|step| step.run.is_none());
+    let warnings = steps.filter_map(|step| {
+        let problem = agent::find_profile(place, step.agent.as_ref()?, None).err()?;
+        Some(Warning { line: Some(*step.lines.start()), text: format!("This step will fail: {problem}") })
+    });
+    warnings.collect()
+}
+
 /// Read under the agent's own path rules, so that a plan cannot be used to probe a secret.
 fn footprint(place: &Place, plan: &Plan) -> Footprint {
     let (mut paths, mut patterns) = (Vec::new(), Vec::new());
@@ -60,9 +69,13 @@ fn footprint(place: &Place, plan: &Plan) -> Footprint {
         let files = tool::list_files(place, SEARCHED).into_iter();
         paths.extend(files.filter(|path| patterns.iter().any(|pattern| pattern.matches(path))));
     }
-    let digests = paths.into_iter().take(WATCHED).filter_map(|path| {
-        let digest = Sha256::digest(tool::show_file(place, &path).ok()?);
-        Some((path, hex::encode(&digest[..8])))
+    // A step's agent is part of what is signed: it runs only while its file has this digest.
+    let agents = agent::agent_files(place);
+    let named =
+        plan.steps.iter().filter_map(|step| agents.get(&step.agent.as_ref()?.to_lowercase()).cloned());
+    let digests = paths.into_iter().take(WATCHED).chain(named).filter_map(|path| {
+        let digest = Footprint::digest(&tool::show_file(place, &path).ok()?);
+        Some((path, digest))
     });
     Footprint(Arc::new(digests.collect()))
 }

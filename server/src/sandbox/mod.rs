@@ -37,6 +37,7 @@ use self::git_controls::Baselines;
 use self::launch::Running;
 pub use self::layers::Layer;
 use self::layers::Layers;
+pub use self::output::LIVE_LIMIT;
 pub use self::supervisor::supervise_if_asked;
 
 /// The kernel's limit on one argument, less its closing zero.

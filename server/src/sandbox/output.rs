@@ -6,7 +6,7 @@ use countersign_store::chat::TOOL_OUTPUT_LIMIT;
 const END: usize = (TOOL_OUTPUT_LIMIT - 4096) / 2;
 
 /// How much is passed on as it comes, so that endless output floods no screen or queue.
-const LIVE_LIMIT: usize = 1024 * 1024;
+pub const LIVE_LIMIT: usize = 1024 * 1024;
 
 pub struct Output<F> {
     on_output: F,

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use countersign_store::event::{Cause, Entry, Event, ReviewEvent, RunEvent, SessionEvent, TurnEvent};
+use countersign_store::event::{
+    AgentEvent, Cause, Entry, Event, ReviewEvent, RunEvent, SessionEvent, TurnEvent,
+};
 use countersign_store::rules::{Decision, Report, Situation};
-use countersign_store::session::{Mode, Session, Work};
+use countersign_store::session::{Mode, Session, ThreadId, Work};
 use countersign_store::{Refusal, SessionId};
 use countersign_tui::room::Room;
 use futures_util::FutureExt;
@@ -17,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::workers::{Worker, Workers};
 use super::{LiveSession, Order};
+use crate::agent;
 use crate::hub::{Hub, Pen};
 use crate::tool::Toolbox;
 
@@ -75,12 +78,12 @@ impl Task {
         let claim = pen.map_or(Claim::None, Claim::Held);
         let task =
             Self { hub, live: live.clone(), orders, workers: Workers::default(), claim, unsaved: Vec::new() };
-        task.show_settings();
         (live, task)
     }
 
     pub(super) async fn run(mut self) {
         let mut settings = self.hub.settings.subscribe();
+        show_settings(&self.hub, &self.live, &self.live.session()).await;
         // No work may start until what the last server left half done has been closed.
         while self.decide(None, |decision| decision.recover()).await.1.is_err() {
             sleep(RETRY).await;
@@ -98,7 +101,7 @@ impl Task {
                 }
                 pen = self.claim.granted() => self.set_claim(Claim::Held(pen), None),
                 Ok(()) = settings.changed() => {
-                    self.show_settings();
+                    show_settings(&self.hub, &self.live, &self.live.session()).await;
                     _ = self.decide(None, |_| ()).await;
                 }
                 () = sleep(RETRY), if !self.unsaved.is_empty() => self.save_reports().await,
@@ -150,6 +153,9 @@ impl Task {
             }
         }
         self.hub.announce(&self.live.session(), &session, self.live.redraw.receiver_count() > 0);
+        if entries.iter().any(may_change_model) {
+            show_settings(&self.hub, &self.live, &session).await;
+        }
         self.hub.sessions.publish(id, session.summary());
         self.live.room.commit(session.clone(), &entries);
         self.live.state.send_replace(session);
@@ -212,13 +218,24 @@ impl Task {
         self.claim = claim;
         self.live.room.amend_facts(|facts| facts.queued_behind = behind);
     }
+}
 
-    fn show_settings(&self) {
-        let settings = self.hub.settings();
-        let rules = settings.policy(&self.live.session().workspace.path).review;
-        let model = settings.model.as_ref().map(|model| (model.name().to_owned(), model.context_tokens()));
-        self.live.room.amend_facts(|facts| (facts.model, facts.rules) = (model, rules));
-    }
+async fn show_settings(hub: &Hub, live: &LiveSession, session: &Session) {
+    let rules = hub.settings().policy(&session.workspace.path).review;
+    live.room.amend_facts(|facts| facts.rules = rules);
+    let cast = agent::cast(hub, live, session, ThreadId::Main).await;
+    let model = cast.ok().map(|(_, model)| (model.name().to_owned(), model.context_tokens()));
+    live.room.amend_facts(|facts| facts.model = model);
+}
+
+/// A prompt counts, since the agent's file may have been edited.
+fn may_change_model(entry: &Entry) -> bool {
+    matches!(
+        entry.event,
+        Event::Session(SessionEvent::ModeChanged { .. })
+            | Event::Turn(TurnEvent::Prompted { .. })
+            | Event::Agent(AgentEvent::ModelChosen { .. } | AgentEvent::AgentChosen { .. })
+    )
 }
 
 /// Background jobs can write, so they end with the right to write.

@@ -45,6 +45,7 @@ impl Worker {
         match &self.work {
             Work::Brief(thread) => agent::brief(self, *thread).await,
             Work::Think(thread) => agent::think(self, *thread).await,
+            Work::Compact(thread) => agent::compact(self, *thread).await,
             Work::Call(thread, call) => agent::call(self, *thread, call).await,
             Work::Command(which) => run::command(self, *which).await,
             Work::Snapshot => run::snapshot(self).await,
@@ -55,7 +56,9 @@ impl Worker {
 
     fn failure(&self, reason: String) -> Report {
         match self.work.clone() {
-            Work::Brief(thread) | Work::Think(thread) => Report::TurnFailed { thread, reason },
+            Work::Brief(thread) | Work::Think(thread) | Work::Compact(thread) => {
+                Report::TurnFailed { thread, reason }
+            }
             Work::Call(thread, call) => Report::CallEnded { thread, call, output: Output::failed(reason) },
             Work::Command(of) => Report::CommandEnded { of, output: Output::failed(reason) },
             Work::Snapshot => Report::SnapshotFailed { reason },

@@ -1,6 +1,7 @@
 //! What "always allow" means for a command line: a prefix for each simple command, or else that exact line.
 
 use countersign_store::permission::Allowance;
+use countersign_store::text::among;
 use tree_sitter::{Node, Parser};
 
 const PARSED_LIMIT: usize = 4096;
@@ -46,7 +47,7 @@ fn lacking_prefixes(line: &str, allowances: &[Allowance]) -> Option<Vec<Allowanc
     for words in simple_commands(line)? {
         let covers = |allowance: &Allowance| matches!(allowance, Allowance::Prefix(prefix) if words.starts_with(prefix));
         if !allowances.iter().chain(&grants).any(covers) {
-            words.first().filter(|program| !among(BUILTINS, program))?;
+            words.first().filter(|program| !among(program, BUILTINS))?;
             grants.push(Allowance::Prefix(words.get(..prefix_length(&words)?)?.to_vec()));
         }
     }
@@ -57,22 +58,18 @@ fn lacking_prefixes(line: &str, allowances: &[Allowance]) -> Option<Vec<Allowanc
 fn prefix_length(words: &[String]) -> Option<usize> {
     let (program, arguments) = words.split_first().filter(|(program, _)| is_plain(program))?;
     let name = program.rsplit('/').next()?.trim_end_matches(|end: char| end.is_ascii_digit() || end == '.');
-    if name.is_empty() || among(UNBOUNDED, name) {
+    if name.is_empty() || among(name, UNBOUNDED) {
         return None;
     }
-    let more = match (among(INTERPRETERS, name), among(SUITES, name), arguments) {
+    let more = match (among(name, INTERPRETERS), among(name, SUITES), arguments) {
         (false, false, _) => 0,
         (true, _, [option, module @ ..]) if option == "-m" => 1 + prefix_length(module)?,
         (true, _, [script, ..]) if is_plain(script) && !script.starts_with("/dev/") => 1,
-        (_, true, [runner, rest @ ..]) if among(RUNNERS, runner) => 1 + prefix_length(rest)?,
-        (_, true, [subcommand, ..]) if !among(UNBOUNDED_SUBCOMMANDS, subcommand) => prefix_length(arguments)?,
+        (_, true, [runner, rest @ ..]) if among(runner, RUNNERS) => 1 + prefix_length(rest)?,
+        (_, true, [subcommand, ..]) if !among(subcommand, UNBOUNDED_SUBCOMMANDS) => prefix_length(arguments)?,
         _ => return None,
     };
     Some(1 + more)
-}
-
-fn among(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(name))
 }
 
 /// No option, and nothing that the shell would unquote or expand.

@@ -24,7 +24,7 @@ pub struct Terms {
     /// A person has just allowed this very call. Mode and path rules still hold.
     pub permitted: bool,
     pub web: WebSettings,
-    /// Names the conversation: each remembers what it has read.
+    /// Names the conversation: each remembers what it has read, and the deviations that it is allowed.
     pub reader: String,
 }
 
@@ -75,13 +75,13 @@ impl Terms {
 
     /// What a person must be asked before these changes, if anything.
     pub(super) fn plea(&self, wish: &str, changes: &[(&Target, ChangeKind)]) -> Option<Plea> {
-        let doubts: Vec<_> =
-            changes.iter().filter_map(|&(target, kind)| Some((target, self.doubt(target, kind)?))).collect();
-        let gravest = doubts.iter().map(|&(_, doubt)| doubt).max()?;
+        let (doubts, grants): (Vec<Doubt>, _) =
+            changes.iter().flat_map(|&(target, kind)| self.doubts(target, kind)).unzip();
+        let gravest = doubts.into_iter().max()?;
         Some(Plea {
             text: format!("{wish}: {}", gravest.reason()),
             deviation: gravest == Doubt::Unplanned,
-            grants: doubts.iter().map(|(target, _)| Allowance::Write(target.to_string())).collect(),
+            grants,
         })
     }
 
@@ -89,18 +89,21 @@ impl Terms {
         self.permitted || self.permissions == PermissionMode::Full || self.allowances.contains(grant)
     }
 
-    fn doubt(&self, target: &Target, kind: ChangeKind) -> Option<Doubt> {
+    /// Each doubt has a grant of its own: leave to edit a file is no leave to delete it, or to break a plan.
+    fn doubts(&self, target: &Target, kind: ChangeKind) -> impl Iterator<Item = (Doubt, Allowance)> {
         let path = target.to_string();
         let breaks = |promised: &Vec<String>| !promised.iter().any(|file| Promise::new(file).matches(&path));
-        if target.is_scratch() || self.allows(&Allowance::Write(path.clone())) {
-            None
-        } else if self.promised.as_ref().is_some_and(breaks) {
-            Some(Doubt::Unplanned)
-        } else if target.is_secret() || risk::of(&path, kind == ChangeKind::Deleted) == Risk::High {
-            Some(Doubt::HighRisk)
+        let unplanned = self.promised.as_ref().is_some_and(breaks).then(|| {
+            (Doubt::Unplanned, Allowance::Deviation { step: self.reader.clone(), path: path.clone() })
+        });
+        let risky = if kind == ChangeKind::Deleted {
+            Some((Doubt::HighRisk, Allowance::Delete(path)))
+        } else if target.is_secret() || risk::of(&path, false) == Risk::High {
+            Some((Doubt::HighRisk, Allowance::Write(path)))
         } else {
-            (self.permissions == PermissionMode::Ask).then_some(Doubt::EveryWrite)
-        }
+            (self.permissions == PermissionMode::Ask).then_some((Doubt::EveryWrite, Allowance::Write(path)))
+        };
+        unplanned.into_iter().chain(risky).filter(|(_, grant)| !target.is_scratch() && !self.allows(grant))
     }
 }
 

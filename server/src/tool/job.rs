@@ -14,13 +14,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::bash::report;
 use super::gate::{Stop, Tried};
-use crate::sandbox::{Job, Place, Sandbox};
+use crate::sandbox::{Job, LIVE_LIMIT, Place, Sandbox};
 
 const RUNNING_LIMIT: usize = 16;
 const WAIT_LIMIT: Duration = Duration::from_secs(600);
 const UNREAD_LIMIT: usize = TOOL_OUTPUT_LIMIT - 4096;
-/// How much of a command's output the sandbox passes on as it comes.
-const LIVE_LIMIT: usize = 1024 * 1024;
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {

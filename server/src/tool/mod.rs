@@ -5,6 +5,7 @@ mod bash;
 mod command_line;
 mod delete_file;
 mod edit_file;
+mod front_matter;
 mod gate;
 mod glob;
 mod grep;
@@ -30,6 +31,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use countersign_store::Refusal;
 use countersign_store::chat::{Call, Output, TOOL_OUTPUT_LIMIT};
 use countersign_store::permission::Petition;
 use countersign_store::text::start_and_end;
@@ -37,11 +39,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
+pub use self::front_matter::FrontMatter;
 pub use self::gate::Terms;
 use self::gate::{Stop, Tried};
 pub use self::glob::list_files;
 use self::job::Jobs;
-pub use self::read_file::{NotShown, show_file};
+pub use self::read_file::{NotShown, show_file, show_start};
 pub use self::read_skill::{Skill, skills};
 pub use self::read_url::WebSettings;
 use self::seen::Seen;
@@ -60,6 +63,10 @@ pub enum Outcome {
 /// The same in both modes, and in a stable order. Waits briefly for MCP servers that are still starting.
 pub async fn specs(mcp: &mcp::Servers) -> Vec<ToolSpec> {
     Tool::ALL.into_iter().map(Tool::spec).chain(mcp.specs().await).collect()
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    Tool::named(name).is_some()
 }
 
 /// One session's tools, with what they have read and the jobs they have left running.
@@ -141,12 +148,19 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
 }
 
 fn arguments<A: DeserializeOwned>(call: &Call) -> Tried<A> {
+    read_arguments(call).map_err(|refusal| Stop::Failed(refusal.message))
+}
+
+pub fn read_arguments<A: DeserializeOwned>(call: &Call) -> Result<A, Refusal> {
     let read = match &call.arguments {
         Value::Object(_) => A::deserialize(&call.arguments),
         Value::Null => A::deserialize(Value::Object(Map::new())),
         _ => Err(serde::de::Error::custom("they are not a JSON object")),
     };
     read.map_err(|error| {
-        Stop::Failed(format!("Bad arguments for {}: {error}. Follow its schema and call again.", call.tool))
+        Refusal::failed(format!(
+            "Bad arguments for {}: {error}. Follow its schema and call again.",
+            call.tool
+        ))
     })
 }

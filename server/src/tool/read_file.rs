@@ -1,5 +1,7 @@
 //! `read_file`: a range of a text file's lines, numbered. People read files under the same path rules.
 
+use std::io::Read;
+
 use countersign_store::permission::Allowance;
 use countersign_store::text::{count, unix_lines};
 use serde::Deserialize;
@@ -12,6 +14,7 @@ use super::text_file::TextFile;
 use crate::sandbox::Place;
 
 const USUAL_LINES: usize = 2000;
+const START: u64 = 4096;
 const LINE_LIMIT: usize = 16 * 1024;
 
 #[derive(Deserialize)]
@@ -54,6 +57,14 @@ pub fn show_file(place: &Place, path: &str) -> Result<String, NotShown> {
         Stop::Failed(text) | Stop::Refused(text) => NotShown(text),
         Stop::Asks(petition) => NotShown(petition.text),
     })
+}
+
+/// The first few lines of a file of any size. Blocks.
+pub fn show_start(place: &Place, path: &str) -> Option<String> {
+    let target = Target::find(place, path, Link::Destination).ok().filter(|target| !target.is_secret())?;
+    let mut start = Vec::new();
+    target.open().ok()?.take(START).read_to_end(&mut start).ok()?;
+    Some(unix_lines(&encoding_rs::UTF_8.decode(&start).0))
 }
 
 /// The text of a file that anyone may read unasked.

@@ -7,15 +7,14 @@ use countersign_store::chat::Output;
 use countersign_store::text::list;
 use serde::Deserialize;
 
-use super::Desk;
 use super::gate::{Stop, Tried};
 use super::read_file::public_text;
+use super::{Desk, FrontMatter};
 use crate::sandbox::Place;
 
 /// Of two skills with one name, the one in the earlier folder counts.
 const SKILL_FOLDERS: [&str; 3] = [".countersign/skills", ".claude/skills", ".agents/skills"];
 const SKILL_LIMIT: usize = 100;
-const FIELD_LIMIT: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skill {
@@ -72,16 +71,6 @@ fn manuals(place: &Place) -> BTreeMap<String, Manual> {
     manuals
 }
 
-/// One value of the front matter, on one line. It may be quoted, or go on over indented lines.
 fn field(text: &str, key: &str) -> Option<String> {
-    let mut lines = text.trim_start().lines().map(str::trim_end);
-    lines.next().filter(|line| *line == "---")?;
-    let mut lines = lines.take_while(|line| *line != "---");
-    let first = lines.find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?.trim();
-    let first = Some(first).filter(|first| !first.starts_with(['>', '|']));
-    let rest = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
-    let value = first.into_iter().chain(rest).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-    let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    Some(unquoted.unwrap_or(&value).chars().take(FIELD_LIMIT).collect())
-        .filter(|value: &String| !value.is_empty())
+    FrontMatter::read(text)?.text(key)
 }

@@ -132,6 +132,5 @@ async fn read(mut response: Response) -> Tried<String> {
 }
 
 fn unreadable(error: &(dyn Error + 'static)) -> Stop {
-    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    Stop::Failed(format!("Cannot read the page: {cause}."))
+    Stop::Failed(format!("Cannot read the page: {}.", crate::cause(error)))
 }

@@ -1,6 +1,7 @@
 //! The one command tree. `ssh HOST COMMAND`, the local program, slash commands and keys all make these,
 //! and help, completion and the reference come from here.
 
+mod agent;
 mod operations;
 mod people;
 mod plan;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use self::agent::{AgentCommand, GoalVerb, Shelf, ShelfVerb, TodoVerb};
 pub use self::operations::{Placement, SettingsCommand};
 pub use self::people::{AuditCommand, UserCommand};
 pub use self::plan::{ExportFormat, PlanCommand};
@@ -71,6 +73,8 @@ pub enum Command {
         #[command(flatten)]
         text: Text,
     },
+    #[command(flatten)]
+    Agent(AgentCommand),
     /// Submit, read and decide plans
     #[command(subcommand)]
     Plan(PlanCommand),
@@ -181,6 +185,7 @@ impl Command {
             Self::Settings { .. } | Self::Prune | Self::Backup { .. } | Self::Doctor(_) => Role::Admin,
             Self::Answer { action, .. } => action.role(),
             Self::Session(command) => command.role(),
+            Self::Agent(command) => command.role(),
             Self::Plan(command) => command.role(),
             Self::Run(command) => command.role(),
             Self::Workspace(command) => command.role(),

@@ -7,6 +7,7 @@ mod log;
 mod people;
 mod schema;
 mod search;
+mod shelf;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -26,6 +27,7 @@ pub use self::copy::copy;
 pub use self::log::SavedPlan;
 pub use self::people::Invitation;
 pub use self::search::{Hit, HitKind};
+pub use self::shelf::{SavedPrompt, ShelfPlace};
 pub use self::writer::Writer;
 use crate::Refusal;
 

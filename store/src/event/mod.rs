@@ -3,6 +3,7 @@
 //! Their JSON is the storage format and what `session log --json` prints. Each carries what a
 //! transcript needs to show it, so that any page of the log reads on its own.
 
+mod agent;
 mod markdown;
 mod narrate;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::agent::AgentEvent;
 use crate::change::{FileChange, FileVerdict, SnapshotId};
 use crate::chat::{Call, CallId, Output, Reply};
 use crate::plan::Plan;
@@ -52,7 +54,8 @@ events!(
     Review(ReviewEvent),
     Question(QuestionEvent),
     Run(RunEvent),
-    Ledger(LedgerEvent)
+    Ledger(LedgerEvent),
+    Agent(AgentEvent)
 );
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

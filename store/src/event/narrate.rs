@@ -1,7 +1,8 @@
 //! Each event in words, for `session log`, the audit trail and the screens.
 
 use super::{
-    Cause, Entry, Event, LedgerEvent, QuestionEvent, ReviewEvent, RunEvent, SessionEvent, TurnEvent,
+    AgentEvent, Cause, Entry, Event, LedgerEvent, QuestionEvent, ReviewEvent, RunEvent, SessionEvent,
+    TurnEvent,
 };
 use crate::chat::{Ending, Output};
 use crate::session::{Action, Approval, Drafter, Origin};
@@ -18,6 +19,7 @@ impl Entry {
             Event::Question(event) => question(event),
             Event::Run(event) => run(event, self.by.is_some()),
             Event::Ledger(event) => ledger(event),
+            Event::Agent(event) => event.narrate(self.by.is_some()),
         }
     }
 
@@ -30,6 +32,9 @@ impl Entry {
             Event::Question(_) | Event::Run(_) | Event::Ledger(_) => self.by.is_some(),
             Event::Session(event) => {
                 !matches!(event, SessionEvent::Said { .. } | SessionEvent::Notice { .. })
+            }
+            Event::Agent(event) => {
+                matches!(event, AgentEvent::ModelChosen { .. } | AgentEvent::AgentChosen { .. })
             }
             Event::Turn(event) => matches!(event, TurnEvent::Commanded { .. }),
         }

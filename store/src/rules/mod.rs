@@ -8,13 +8,18 @@ mod answer;
 mod approval;
 mod checkpoint;
 mod comment;
+mod compaction;
+mod goal;
 mod interruption;
 mod report;
 mod review;
 mod run;
 mod session;
+mod setup;
+mod several_steps;
 #[cfg(test)]
 pub(crate) mod tests;
+mod todo;
 mod turn;
 
 use std::sync::Arc;
@@ -23,8 +28,10 @@ use jiff::Timestamp;
 
 pub use self::answer::Answered;
 pub use self::approval::{Approved, Choices, Verdict};
+pub use self::goal::GoalCall;
 pub use self::report::Report;
 pub use self::review::Submission;
+pub use self::todo::{NoteCall, TodoEdit};
 use crate::event::{Entry, Event, QuestionEvent, SessionEvent};
 use crate::session::{Mode, Question, Session};
 use crate::text::MESSAGE_LIMIT;
@@ -62,6 +69,7 @@ impl<'a> Decision<'a> {
             self.change_mode(None, Mode::Plan);
         }
         self.expire_review();
+        self.enforce_caps();
         self.advance_run();
         (self.session, self.entries)
     }

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Decision, Submission};
+use super::{Decision, NoteCall, Submission};
 use crate::change::{FileChange, FileVerdict, SnapshotId};
-use crate::chat::{Block, CallId, Output, Reply};
+use crate::chat::{Block, CallId, Output, Reply, Usage};
 use crate::event::{Cause, LedgerEvent, RunEvent, TurnEvent};
 use crate::permission::Petition;
 use crate::session::{About, Mode, Outcome, Question, QuestionKind, RunCommand, Stage, ThreadId};
@@ -23,6 +23,16 @@ pub enum Report {
         thread: ThreadId,
         heard: usize,
         reply: Reply,
+    },
+    /// The next request is near the model's limit, or was refused for being over it.
+    Crowded {
+        thread: ThreadId,
+    },
+    Compacted {
+        thread: ThreadId,
+        summary: String,
+        room: usize,
+        usage: Usage,
     },
     TurnFailed {
         thread: ThreadId,
@@ -43,6 +53,11 @@ pub enum Report {
         call: CallId,
         text: String,
         options: Vec<String>,
+    },
+    Noted {
+        thread: ThreadId,
+        call: CallId,
+        note: NoteCall,
     },
     Drafted {
         thread: ThreadId,
@@ -78,8 +93,15 @@ impl Decision<'_> {
         match report {
             Report::Briefed { thread, text } => self.happened(TurnEvent::Briefed { thread, text }),
             Report::Replied { thread, heard, reply } => {
-                self.happened(TurnEvent::Replied { thread, heard, reply: storable(reply) })
+                let text = reply.text();
+                self.happened(TurnEvent::Replied { thread, heard, reply: storable(reply) });
+                self.keep_goal_draft(thread, &text);
             }
+            Report::Crowded { thread } => self.make_room(thread),
+            Report::Compacted { thread, summary, room, usage } => {
+                self.end_compaction(thread, summary, room, usage)
+            }
+            Report::Noted { thread, call, note } => self.take_note(thread, &call, note),
             Report::TurnFailed { thread, reason } => self.cut_turn(None, thread, Cause::Failed(reason)),
             Report::CallEnded { thread, call, output } => self.end_call(thread, &call, output),
             Report::Petitioned { thread, call, petition: Petition { text, preview, deviation, grants } } => {
@@ -121,10 +143,16 @@ impl Decision<'_> {
         let (thread_of, run) = (|id| self.session.thread(id), self.session.run());
         match report {
             Report::Briefed { thread, .. } => thread_of(*thread).is_some_and(|thread| !thread.briefed),
-            Report::Replied { thread, .. } => thread_of(*thread).is_some_and(|thread| thread.thinking()),
+            Report::Compacted { thread, .. } => {
+                thread_of(*thread).is_some_and(|it| it.compacting.is_some() && it.calls.is_empty())
+            }
+            Report::Replied { thread, .. } | Report::Crowded { thread } => {
+                thread_of(*thread).is_some_and(|thread| thread.thinking())
+            }
             Report::CallEnded { thread, call, .. }
             | Report::Petitioned { thread, call, .. }
             | Report::AskedUser { thread, call, .. }
+            | Report::Noted { thread, call, .. }
             | Report::Drafted { thread, call, .. } => {
                 thread_of(*thread).and_then(|thread| thread.call(call)).is_some_and(|open| !open.asking)
             }

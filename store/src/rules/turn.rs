@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Decision, some_words};
 use crate::chat::{Call, CallId, Output};
-use crate::event::{Cause, TurnEvent};
+use crate::event::{AgentEvent, Cause, TurnEvent};
 use crate::permission::Access;
 use crate::session::{About, Mode, Progress, QuestionKind, Run, RunStatus, Stage, ThreadId};
 use crate::{Actor, Refusal, UserName};
@@ -18,7 +18,14 @@ impl Decision<'_> {
         if self.session.active_run().is_some_and(|run| self.listens(run)) {
             self.note_run(&actor.name, text);
         } else {
-            self.did(actor, TurnEvent::Prompted { text });
+            let reason = self.reason_to_plan(&text);
+            if reason.is_some() {
+                self.change_mode(None, Mode::Plan);
+            }
+            self.did(actor, TurnEvent::Prompted { text: text.clone() });
+            if let Some(reason) = reason {
+                self.happened(AgentEvent::PlannedFirst { request: text, reason });
+            }
         }
         Ok(())
     }
@@ -76,7 +83,7 @@ impl Decision<'_> {
     }
 
     pub(super) fn cut_turn(&mut self, by: Option<&UserName>, thread: ThreadId, cause: Cause) {
-        if self.session.thread(thread).is_some_and(|thread| thread.busy()) {
+        if self.session.thread(thread).is_some_and(|thread| thread.busy() || thread.compacting.is_some()) {
             self.close_calls(thread);
             self.emit(by, TurnEvent::TurnEnded { thread, cause });
         }

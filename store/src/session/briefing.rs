@@ -150,3 +150,11 @@ pub(super) fn rolled_back(by: Option<&UserName>, restored: &[FileChange]) -> Str
     let paths = list(restored.iter().map(|change| &change.path));
     format!("[{} rolled back these files: {}]", who(by), start_and_end(&paths, RESULT_LIMIT))
 }
+
+pub(super) fn goal_draft(by: Option<&UserName>, intent: &str) -> String {
+    format!(
+        "[Turn this rough intent into a goal that an agent could work from alone: the outcome, its limits, and how \
+         to check that it is met. Change nothing, and reply with the goal's text only, in under 200 words.]\n{}",
+        prompt(by, intent)
+    )
+}

@@ -1,16 +1,21 @@
 //! A session's state: what its log adds up to, and all that the rules need to decide.
 
+mod agent_log;
 mod briefing;
 mod comment;
+mod compaction;
+mod goal;
 mod ledger;
 mod question;
 mod report;
 mod review;
 mod run;
 mod run_log;
+mod spending;
 mod step;
 mod summary;
 mod thread;
+mod todo;
 mod turn_log;
 mod view;
 mod work;
@@ -22,15 +27,19 @@ use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::agent_log::Setup;
 pub use self::comment::{Comment, Lines};
+pub use self::goal::{Goal, GoalStatus};
 pub use self::ledger::{Ledger, LedgerRow, Origin, Owner, RowStatus};
 pub use self::question::{About, Action, Answer, Question, QuestionKind, Questions};
 pub use self::report::RunReport;
 pub use self::review::{Approval, Context, Drafter, Footprint, PlanStatus, Remark, Review, Revision};
 pub use self::run::{Check, CheckState, Outcome, Run, RunCommand, RunStatus, RunTerms, Stage};
+pub use self::spending::{Share, Spending};
 pub use self::step::{Progress, Step, StepStatus, Task};
 pub use self::summary::{Summary, Waiting};
 pub use self::thread::{OpenCall, Thread, ThreadId};
+pub use self::todo::{Todo, TodoStatus, Todos};
 pub use self::view::{QuestionView, RunView, SessionView};
 pub use self::work::{State, Work};
 use crate::event::{Entry, Event, LedgerEvent, SessionEvent};
@@ -55,6 +64,10 @@ pub struct Session {
     pub threads: Vec<Thread>,
     /// Spent by all requests so far.
     pub tokens: u64,
+    pub spending: Spending,
+    pub setup: Setup,
+    pub goal: Option<Goal>,
+    pub todos: Todos,
     pub review: Review,
     pub runs: Vec<Arc<Run>>,
     pub questions: Questions,
@@ -107,6 +120,10 @@ impl Session {
             topic: String::new(),
             threads: Vec::new(),
             tokens: 0,
+            spending: Spending::default(),
+            setup: Setup::default(),
+            goal: None,
+            todos: Todos::default(),
             review: Review::default(),
             runs: Vec::new(),
             questions: Questions::default(),
@@ -124,6 +141,7 @@ impl Session {
     pub fn apply(&mut self, entry: &Entry) {
         self.seq = entry.seq;
         self.updated = entry.at;
+        self.spending.note_payer(entry);
         let by = entry.by.as_ref();
         match &entry.event {
             Event::Session(event) => self.apply_session(event),
@@ -132,6 +150,7 @@ impl Session {
             Event::Question(event) => self.apply_question(by, event),
             Event::Run(event) => self.apply_run(by, event),
             Event::Ledger(event) => self.apply_ledger(by, event),
+            Event::Agent(event) => self.apply_agent(by, event),
         }
         self.begin_calls();
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::{Comment, Mode, RunTerms, Session, ThreadId, add_new, briefing};
 use crate::event::{Proposal, ReviewEvent};
@@ -99,11 +100,20 @@ impl fmt::Display for Context {
     }
 }
 
-/// A digest of each promised file that existed when a revision was drafted, by path.
+/// A digest of each promised file and named agent that existed when a revision was drafted, by path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footprint(pub Arc<BTreeMap<String, String>>);
 
 impl Footprint {
+    pub fn digest(text: &str) -> String {
+        hex::encode(Sha256::digest(text))
+    }
+
+    /// Whether the file was there, with this very text.
+    pub fn holds(&self, path: &str, text: &str) -> bool {
+        self.0.get(path) == Some(&Self::digest(text))
+    }
+
     /// The files that have changed, appeared or gone between this and `now`.
     pub fn drift(&self, now: &Self) -> Vec<String> {
         let appeared = now.0.keys().filter(|path| !self.0.contains_key(*path));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Drafter, Mode, PlanStatus, QuestionKind, Session, State};
+use super::{Action, Drafter, Mode, PlanStatus, QuestionKind, Session, Share, State};
 use crate::{Actor, QuestionId, ReviewRules, RevisionNumber, Role, Seq, SessionName, UserName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,7 @@ pub struct Summary {
     pub seq: Seq,
     pub updated: Timestamp,
     pub tokens: u64,
+    pub spent_by: Vec<Share>,
     pub waiting: Vec<Waiting>,
     /// It is its folder's writer, or in line to be.
     pub writes: bool,
@@ -101,6 +102,7 @@ impl Session {
             seq: self.seq,
             updated: self.updated,
             tokens: self.tokens,
+            spent_by: self.spending.shares.clone(),
             waiting: self.waiting(),
             writes: self.needs_folder(),
         }

@@ -43,11 +43,17 @@ pub struct Thread {
     pub stumble: Option<Stumble>,
     /// The size of the latest request and its reply.
     pub context_tokens: u64,
+    /// How many the latest turn has made.
+    pub requests: u32,
+    /// Compaction comes before the next request. The text is what a person wants kept.
+    pub compacting: Option<String>,
+    /// How many there have been since the last reply.
+    pub compactions: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
-    message: Arc<Message>,
+    pub(super) message: Arc<Message>,
     wants_reply: bool,
 }
 
@@ -72,6 +78,10 @@ impl Thread {
     /// What the next request carries: the history, then every waiting note.
     pub fn request(&self) -> Vec<Arc<Message>> {
         self.messages.iter().chain(self.notes.iter().map(|note| &note.message)).cloned().collect()
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = &Message> {
+        self.notes.iter().map(|note| note.message.as_ref())
     }
 
     /// The calls that may run now: the first, or all that lead the queue and only read.
@@ -124,6 +134,7 @@ impl Thread {
     pub(super) fn wake(&mut self, seq: Seq, text: String) {
         if !self.awake {
             (self.awake, self.turn, self.stumble) = (true, seq, None);
+            (self.requests, self.compactions) = (0, 0);
         }
         self.notes.push(Note { message: Arc::new(Message::User(text)), wants_reply: true });
     }
@@ -146,6 +157,7 @@ impl Thread {
         self.messages.extend(heard.map(|note| note.message));
         self.messages.push(Arc::new(Message::Assistant(reply.clone())));
         self.context_tokens = reply.usage.total();
+        (self.requests, self.compactions) = (self.requests.saturating_add(1), 0);
         reply.calls().for_each(|call| self.open(call));
         if self.calls.is_empty() {
             self.rest();
@@ -165,7 +177,8 @@ impl Thread {
             text: output.text.clone(),
             failed,
         }));
-        if !only_read || self.stumble.as_ref().is_none_or(|stumble| stumble.only_read) {
+        let counts = !only_read || self.stumble.as_ref().is_none_or(|stumble| stumble.only_read);
+        if counts && !call.only_notes() {
             self.stumble = failed.then(|| Stumble { label: call.label(), only_read });
         }
     }
@@ -177,7 +190,7 @@ impl Thread {
 
     /// Ends the turn. What was said and not answered goes with the next one.
     pub(super) fn cut(&mut self) {
-        self.awake = false;
+        (self.awake, self.compacting) = (false, None);
         self.notes.iter_mut().for_each(|note| note.wants_reply = false);
     }
 }

@@ -58,7 +58,7 @@ impl Session {
                 thread.briefed = true;
             }
             TurnEvent::Replied { thread: id, heard, reply } => {
-                self.tokens = self.tokens.saturating_add(reply.usage.total());
+                self.spend(*id, reply.usage);
                 self.answer_discussion(*id, reply.text());
                 let thread = self.thread_mut(*id);
                 thread.replied(*heard, reply);

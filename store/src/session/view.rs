@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{
-    Action, Check, Comment, Mode, PlanStatus, Question, QuestionKind, Run, RunReport, RunStatus, RunTerms,
-    Session, State, StepStatus,
+    Action, Check, Comment, Goal, Mode, PlanStatus, Question, QuestionKind, Run, RunReport, RunStatus,
+    RunTerms, Session, State, StepStatus, Todo,
 };
 use crate::change::FileVerdict;
 use crate::text::list;
@@ -25,6 +25,9 @@ pub struct SessionView<'a> {
     archived: bool,
     present: Vec<UserName>,
     tokens: u64,
+    agent: String,
+    goal: Option<&'a Goal>,
+    todos: &'a [Todo],
     plan: Option<PlanView<'a>>,
     runs: Vec<RunView<'a>>,
     questions: Vec<QuestionView>,
@@ -96,6 +99,9 @@ impl Session {
             archived: self.archived,
             present,
             tokens: self.tokens,
+            agent: self.agent_name(),
+            goal: self.goal.as_ref(),
+            todos: &self.todos.items,
             plan,
             runs: self.runs.iter().map(|run| self.run_view(run)).collect(),
             questions: self.questions.open.iter().map(|question| question.view()).collect(),

@@ -19,6 +19,8 @@ pub enum Work {
     Brief(ThreadId),
     /// Ask the model for its next reply.
     Think(ThreadId),
+    /// Make room in a conversation.
+    Compact(ThreadId),
     Call(ThreadId, CallId),
     Command(RunCommand),
     /// Record the files: before writing, to judge steps and start the next, and after writing.
@@ -70,6 +72,9 @@ impl Session {
         // The agent hears how a run ended before it says anything more.
         if self.run().is_some_and(|run| matches!(run.stage, Stage::Closing { .. })) && thread.thinking() {
             return Vec::new();
+        }
+        if thread.compacting.is_some() && thread.calls.is_empty() {
+            return vec![Work::Compact(thread.id)];
         }
         if thread.thinking() {
             return vec![if thread.briefed { Work::Think(thread.id) } else { Work::Brief(thread.id) }];
@@ -138,6 +143,7 @@ impl Session {
                 self.access(*thread) == Access::Write
             }
             Work::Command(_) | Work::Snapshot | Work::FindChecks | Work::Rollback { .. } => true,
+            Work::Compact(_) => false,
         }
     }
 

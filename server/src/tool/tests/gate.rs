@@ -112,3 +112,18 @@ async fn a_write_outside_the_promised_files_is_a_deviation() {
     bench.terms.permissions = PermissionMode::Full;
     bench.does("write_file", write("other.py", "")).await;
 }
+
+#[tokio::test]
+async fn leave_to_write_covers_no_deletion_and_no_other_step() {
+    let mut bench = Bench::new();
+    bench.terms.allowances = bench.asks("write_file", write("deploy.sh", "")).await.grants;
+    bench.does("write_file", write("deploy.sh", "")).await;
+    bench.asks("delete_file", at("deploy.sh")).await;
+
+    bench.terms.promised = Some(vec!["a.py".into()]);
+    let deviation = bench.asks("write_file", write("deploy.sh", "go")).await;
+    bench.terms.allowances.extend(deviation.grants);
+    bench.does("write_file", write("deploy.sh", "go")).await;
+    bench.terms.reader = "a later step".into();
+    assert!(bench.asks("write_file", write("deploy.sh", "stop")).await.deviation);
+}

@@ -70,6 +70,16 @@ CREATE TABLE bookmarks (
     PRIMARY KEY (session, person)
 ) STRICT, WITHOUT ROWID;
 
+-- Saved prompts. One with no session is its workspace's.
+CREATE TABLE shelves (
+    workspace TEXT NOT NULL,
+    session   INTEGER REFERENCES sessions ON DELETE CASCADE,
+    shelf     TEXT NOT NULL,
+    person    TEXT NOT NULL,
+    prompt    TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX one_prompt_a_shelf ON shelves (workspace, shelf, ifnull(session, 0));
+
 -- One chain for the whole server. It outlives sessions and people. AUTOINCREMENT remembers its length.
 CREATE TABLE audit (
     id     INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,7 +1,7 @@
 //! What a diagram may not hold: anything that acts, loads or links, and any type that cannot be drawn.
 
 use super::DiagramKind;
-use crate::risk::among;
+use crate::text::among;
 
 const SIZE_LIMIT: usize = 8 * 1024;
 

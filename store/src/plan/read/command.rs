@@ -3,7 +3,7 @@
 use super::block::{Block, Kind};
 use super::phrase::{Phrase, SEPARATORS};
 use super::vocabulary::{has_word, key};
-use crate::risk::among;
+use crate::text::among;
 
 const PROGRAMS: &str = "! [ [[ ansible-playbook awk bash bazel biome black buf bun bundle cargo cat cd clang cmake cmp \
     composer countersign ctest curl dart deno diff docker dotnet echo eslint exit false find flake8 flutter for gcc \

@@ -4,7 +4,7 @@ use super::fields::NOTHING;
 use super::phrase::{Phrase, Words};
 use super::vocabulary::{is_one_of, key};
 use crate::plan::{Step, Warning};
-use crate::risk::among;
+use crate::text::among;
 
 const OPENINGS: [&str; 9] = [
     "after",

@@ -145,6 +145,6 @@ fn unwrapped(text: &str, warnings: &mut Vec<Warning>) -> String {
 fn wrapper_length(rest: &str) -> Option<usize> {
     let line = rest.lines().next()?.trim_end();
     let name = line.trim_start_matches(['<', '/']).split([' ', '>']).next()?;
-    (line.ends_with('>') && crate::risk::among(name, "proposed_plan plan details summary br"))
+    (line.ends_with('>') && crate::text::among(name, "proposed_plan plan details summary br"))
         .then_some(line.len())
 }

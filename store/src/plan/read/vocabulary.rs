@@ -2,7 +2,8 @@
 
 use super::phrase::Phrase;
 use crate::plan::SectionKind;
-use crate::risk::{Risk, among};
+use crate::risk::Risk;
+use crate::text::among;
 
 /// Names of the section that holds the steps, the surest first. The last group may be mere prose.
 pub const STEPS: [&str; 3] = [

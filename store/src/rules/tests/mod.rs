@@ -1,5 +1,6 @@
 //! A team around one session. Alice and Bob are members; Rita and Ravi are reviewers.
 
+mod agent;
 mod approval;
 mod ledger;
 mod property;
@@ -23,7 +24,7 @@ use crate::session::{
     Action, Footprint, Mode, PlanStatus, QuestionKind, RunStatus, Session, State, StepStatus, ThreadId,
     Workspace,
 };
-use crate::{Actor, Person, Policy, Refusal, RefusalKind, ReviewRules, RevisionNumber, Role, Roster};
+use crate::{Actor, Caps, Person, Policy, Refusal, RefusalKind, ReviewRules, RevisionNumber, Role, Roster};
 
 const COUNT: &str = "# Count\n## Steps\n1. **Mark**\n   - Run: `touch count`\n";
 const EDIT: &str = "# Edit\n## Steps\n1. **Greet**\n   - Files: `greet.txt`\n";
@@ -74,6 +75,8 @@ impl Team {
             permissions: PermissionMode::Edits,
             parallel_steps: NonZeroUsize::new(4).unwrap(),
             has_model: true,
+            plans_unasked: true,
+            caps: Caps::default(),
         };
         let place = (Workspace { name: "shop".to_owned(), path: "/shop".into() }, None);
         let situation = Situation { policy, roster: &roster, now };

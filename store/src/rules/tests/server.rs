@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::{Team, submission};
 use crate::change::{FileChange, FileVerdict, SnapshotId, Verdict, Version};
-use crate::chat::{Block, Call, CallId, Message, Output, Reply};
+use crate::chat::{Block, Call, CallId, Message, Output, Reply, Usage};
 use crate::event::LedgerEvent;
 use crate::permission::{Access, Petition, Preview};
-use crate::rules::Report;
+use crate::rules::{NoteCall, Report, TodoEdit};
 use crate::session::{Origin, Session, Step, ThreadId, Work};
 
 pub(super) type Files = BTreeMap<String, usize>;
@@ -24,6 +24,8 @@ pub(super) struct Server {
     pub(super) begun: Vec<Work>,
     pub(super) project_checks: Vec<String>,
     pub(super) script: VecDeque<Vec<Block>>,
+    /// How many of the next requests are too long for the model.
+    pub(super) overflows: usize,
     requests: Vec<(ThreadId, Vec<Arc<Message>>)>,
     calls: usize,
 }
@@ -88,6 +90,12 @@ impl Team {
         let report = match work {
             Work::Brief(thread) => Report::Briefed { thread, text: "A shop.".to_owned() },
             Work::Think(thread) => self.think(&then, thread),
+            Work::Compact(thread) => Report::Compacted {
+                thread,
+                summary: "So far.".to_owned(),
+                room: 8000,
+                usage: Usage::default(),
+            },
             Work::Call(thread, call) => self.call(&then, thread, call),
             Work::Command(of) => {
                 let run = then.run().unwrap();
@@ -104,9 +112,18 @@ impl Team {
     fn think(&mut self, then: &Session, id: ThreadId) -> Report {
         let thread = then.thread(id).unwrap();
         assert_acceptable(&thread.request());
+        if let Some(left) = self.server.overflows.checked_sub(1) {
+            self.server.overflows = left;
+            return Report::Crowded { thread: id };
+        }
         self.server.requests.push((id, thread.request()));
         let blocks = self.server.script.pop_front().unwrap_or_else(|| vec![Block::Text("Done.".to_owned())]);
-        Report::Replied { thread: id, heard: thread.notes.len(), reply: Reply { blocks, ..Reply::default() } }
+        let usage = Usage { input: 100, ..Usage::default() };
+        Report::Replied {
+            thread: id,
+            heard: thread.notes.len(),
+            reply: Reply { blocks, usage, ..Reply::default() },
+        }
     }
 
     /// `write_file` never asks, `bash` asks for permission, and `deviate` writes outside the plan.
@@ -116,6 +133,7 @@ impl Team {
         let output = match tool {
             "exit_plan" => return Report::Drafted { thread, call, submission: submission(&text) },
             "ask_user" => return Report::AskedUser { thread, call, text, options: Vec::new() },
+            "todo" => return Report::Noted { thread, call, note: NoteCall::Todo(TodoEdit::default()) },
             "read_file" => Output::done("contents"),
             _ if then.access(thread) == Access::Read => Output::refused("The workspace is read-only."),
             "bash" | "deviate" if !open.permitted && thread != ThreadId::Shell => {

@@ -27,7 +27,7 @@ impl Effort {
     }
 
     /// Tokens to think with, for models that take a number instead of a word.
-    pub(super) fn budget(self) -> u64 {
+    pub fn budget(self) -> u64 {
         match self {
             Self::Low => 2048,
             Self::Medium => 8192,
