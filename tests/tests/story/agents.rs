@@ -103,7 +103,7 @@ async fn a_step_runs_only_as_the_agent_that_was_reviewed() {
     team.project.write(WRITER_FILE, WRITER);
     let plan = format!(
         "# Docs\n## Steps\n1. **Write**\n   - Agent: writer\n2. **Widen**\n   - Run: `echo Anything goes > {WRITER_FILE}`\n\
-         3. **Again**\n   - Agent: writer\n4. **Verse** *(after 1)*\n   - Agent: poet\n"
+         3. **Again**\n   - Agent: writer\n4. **Verse** *(after 2)*\n   - Agent: poet\n"
     );
     team.bob.submit("demo", &plan).await;
     team.rita.run("plan show demo --json").await.prints("there is no agent poet");
