@@ -30,7 +30,9 @@ pub struct Commit {
 }
 
 struct Candidate<'a> {
-    change: &'a FileChange,
+    /// The agent's changes to one file, in order. A person edited it between any two.
+    stretches: &'a [FileChange],
+    last: &'a FileChange,
     /// From the repository's root.
     path: String,
     now: Found<Version>,
@@ -46,6 +48,7 @@ struct Edits<'a> {
 
 impl Snapshots {
     /// Commits these changes alone on the current branch. None when HEAD has them all.
+    /// The changes to one path come together, in the order that they were made.
     pub fn commit(&self, changes: &[FileChange], message: &str, author: &Identity) -> Result<Option<Commit>> {
         if changes.is_empty() {
             return Ok(None);
@@ -83,16 +86,17 @@ impl Snapshots {
         changes: &'a [FileChange],
         is_tracked: impl Fn(&str) -> bool,
     ) -> Result<Vec<Candidate<'a>>> {
-        let paths: Vec<&str> = changes.iter().map(|change| change.path.as_str()).collect();
-        let found = changes.iter().zip(self.objects.save(&Disk::open(&self.folder)?, &paths)?);
+        let files = changes.chunk_by(|a, b| a.path == b.path).filter_map(|all| Some((all, all.last()?)));
+        let paths: Vec<&str> = files.clone().map(|(_, last)| last.path.as_str()).collect();
+        let found = files.zip(self.objects.save(&Disk::open(&self.folder)?, &paths)?);
         let in_root = |change: &FileChange| format!("{}{}", repository.at.prefix, change.path);
-        let mut candidates: Vec<_> =
-            found.map(|(change, now)| Candidate { change, path: in_root(change), now }).collect();
+        let mut candidates: Vec<_> = found
+            .map(|((stretches, last), now)| Candidate { stretches, last, path: in_root(last), now })
+            .collect();
         let is_nested =
             |path| folders_above(path).any(|folder| self.folder.join(folder).join(".git").exists());
-        candidates.retain(|one| {
-            is_tracked(&one.path) || (one.change.after.is_some() && !is_nested(&one.change.path))
-        });
+        candidates
+            .retain(|one| is_tracked(&one.path) || (one.last.after.is_some() && !is_nested(&one.last.path)));
 
         // This command refuses literal pathspecs, but reads no magic into a name after `./`.
         let untracked =
@@ -114,38 +118,48 @@ fn separate<'a>(
     head: &Entries,
     staged: &Entries,
 ) -> Result<Edits<'a>> {
-    let add = |name, side: fn(&'a Candidate) -> Option<&'a Version>| {
+    let add = |name: &str, side: &dyn Fn(&'a Candidate) -> Option<&'a Version>| {
         let files: Vec<_> =
             candidates.iter().filter_map(|one| Some((one.path.as_str(), side(one)?))).collect();
         stage.add(name, &files)
     };
-    let before = add("before", |one| one.change.before.as_ref())?;
-    let after = add("after", |one| one.change.after.as_ref())?;
-    let edited = add("now", |one| match &one.now {
-        Found::File(now) => Some(now).filter(|now| one.change.after.as_ref() != Some(now)),
+    let mut rounds = Vec::new();
+    for round in 0..candidates.iter().map(|one| one.stretches.len()).max().unwrap_or_default() {
+        let before = add(&format!("before-{round}"), &|one| one.stretches.get(round)?.before.as_ref())?;
+        let after = add(&format!("after-{round}"), &|one| one.stretches.get(round)?.after.as_ref())?;
+        rounds.push((before, after));
+    }
+    let edited = add("now", &|one| match &one.now {
+        Found::File(now) => Some(now).filter(|now| one.last.after.as_ref() != Some(now)),
         Found::Nothing | Found::Opaque => None,
     })?;
 
     let (mut edits, mut tangled) = (Edits::default(), Vec::new());
-    for Candidate { change, path, now } in candidates {
-        let carry_to = |onto| stage.merge(before.get(path), after.get(path), onto);
-        let for_commit = carry_to(head.get(path))?;
-        if matches!(&for_commit, Merge::Clean(version) if version.as_ref() == head.get(path)) {
+    for Candidate { stretches, last, path, now } in candidates {
+        let stored = rounds.iter().take(stretches.len());
+        let stretches: Vec<_> = stored.map(|(before, after)| (before.get(path), after.get(path))).collect();
+        let Merge::Clean(for_commit) = stage.replay(&stretches, head.get(path))? else {
+            tangled.push(&last.path);
+            continue;
+        };
+        if for_commit.as_ref() == head.get(path) {
             continue;
         }
-        let is_still_there = match (now, edited.get(path)) {
-            (_, Some(now)) => matches!(carry_to(Some(now))?, Merge::Clean(Some(merged)) if merged == *now),
-            (Found::File(_), None) => true,
-            (Found::Nothing, None) => change.after.is_none(),
-            (Found::Opaque, None) => false,
+        let is_still_there = match now {
+            Found::File(_) => {
+                let now = edited.get(path).or(stretches.last().and_then(|(_, after)| *after));
+                stage.merge(head.get(path), for_commit.as_ref(), now)? == Merge::Clean(now.cloned())
+            }
+            Found::Nothing => for_commit.is_none(),
+            Found::Opaque => false,
         };
-        match (for_commit, carry_to(staged.get(path))?) {
-            (Merge::Clean(for_commit), Merge::Clean(for_index)) if is_still_there => {
-                edits.paths.push(change.path.clone());
+        match stage.replay(&stretches, staged.get(path))? {
+            Merge::Clean(for_index) if is_still_there => {
+                edits.paths.push(last.path.clone());
                 edits.commit.push((path, for_commit));
                 edits.index.push((path, for_index));
             }
-            _ => tangled.push(&change.path),
+            Merge::Clean(_) | Merge::Tangled => tangled.push(&last.path),
         }
     }
     if tangled.is_empty() {

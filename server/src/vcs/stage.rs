@@ -25,6 +25,7 @@ pub(super) struct Stage<'a> {
     scratch: TempDir,
 }
 
+#[derive(PartialEq)]
 pub(super) enum Merge {
     Clean(Option<Version>),
     Tangled,
@@ -81,6 +82,24 @@ impl<'a> Stage<'a> {
         add.set([("core.fsyncMethod", "batch")]).feed_paths(files.iter().map(|(path, _)| path))?;
         let mut entries = self.entries(&index)?;
         Ok(files.iter().filter_map(|(path, _)| entries.remove_entry(*path)).collect())
+    }
+
+    /// Makes each change, from one version to another, in `onto`. If `onto` is itself one of those
+    /// versions, all that came before it is already there, or was thrown away.
+    pub fn replay(
+        &self,
+        changes: &[(Option<&Version>, Option<&Version>)],
+        onto: Option<&Version>,
+    ) -> Result<Merge> {
+        let reached = changes.iter().rposition(|&(from, to)| from == onto || to == onto).unwrap_or_default();
+        let mut onto = onto.cloned();
+        for &(from, to) in changes.iter().skip(reached) {
+            match self.merge(from, to, onto.as_ref())? {
+                Merge::Clean(merged) => onto = merged,
+                Merge::Tangled => return Ok(Merge::Tangled),
+            }
+        }
+        Ok(Merge::Clean(onto))
     }
 
     /// Makes the change from `from` to `to` in `onto`.

@@ -51,6 +51,34 @@ fn a_persons_staged_earlier_and_later_hunks_stay_theirs() {
     assert_eq!(project.read("a"), "staged\n2\nearlier\n4\nagent\n6\nlater\n");
 }
 
+/// The agent edits the first line, a person does something, and the agent edits the last.
+fn around(project: &Project, person: impl FnOnce()) -> Vec<FileChange> {
+    let first = project.changes(|| project.replace("a", "1", "first"));
+    person();
+    [first, project.changes(|| project.replace("a", "7", "last"))].concat()
+}
+
+#[test]
+fn a_persons_hunk_between_two_turns_stays_theirs() {
+    let project = Project::committed(&[("a", LINES)]);
+    let changes = around(&project, || project.replace("a", "4", "person"));
+    assert_eq!(project.commit(&changes).unwrap().unwrap().paths, ["a"]);
+    assert_eq!(project.git("show HEAD:a"), "first\n2\n3\n4\n5\n6\nlast\n");
+    assert_eq!(project.git("status --porcelain"), " M a\n");
+    assert!(project.commit(&changes).unwrap().is_none());
+}
+
+#[test]
+fn a_turn_that_a_person_threw_away_is_never_committed() {
+    let project = Project::committed(&[("a", LINES)]);
+    project.commit(&around(&project, || project.write("a", LINES))).unwrap();
+    assert_eq!(project.git("show HEAD:a"), "1\n2\n3\n4\n5\n6\nlast\n");
+
+    let project = Project::committed(&[("a", LINES)]);
+    let changes = around(&project, || project.write("a", &LINES.replace('4', "person")));
+    assert!(project.commit(&changes).unwrap_err().to_string().contains("to a cannot be separated"));
+}
+
 #[test]
 fn files_that_cannot_be_separated_are_named() {
     let project =
