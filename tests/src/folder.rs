@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::fs::{Mode, OFlags};
+
 #[derive(Clone)]
 pub struct Folder {
     pub path: PathBuf,
@@ -28,6 +30,12 @@ impl Folder {
         let path = self.path.join(file);
         fs::create_dir_all(path.with_file_name("")).unwrap();
         fs::write(path, content).unwrap();
+    }
+
+    /// Whether any process has this named pipe open, which shows from outside a sandbox that it is alive.
+    pub fn is_held(&self, pipe: &str) -> bool {
+        let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        rustix::fs::open(self.path.join(pipe), flags, Mode::empty()).is_ok()
     }
 
     /// Runs git as somebody called Pat, and gives what it printed.

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
+use tokio::net::TcpSocket;
 
 use crate::patience::patiently;
 use crate::{Folder, Output};
@@ -20,6 +21,8 @@ pub struct Machine {
     pub data: Folder,
     /// A repository called `shop`, where the program starts.
     pub project: Folder,
+    /// A port of our own that refuses connections, so that the program never looks for a real Ollama.
+    no_ollama: TcpSocket,
     _scratch: TempDir,
 }
 
@@ -31,7 +34,9 @@ impl Default for Machine {
         std::fs::create_dir(&home.path).unwrap();
         std::fs::create_dir(root.path.join("tmp")).unwrap();
         let (data, project) = (home.join(".local/share/countersign"), root.join("shop").with_repository());
-        Self { root, home, data, project, _scratch: scratch }
+        let no_ollama = TcpSocket::new_v4().unwrap();
+        no_ollama.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        Self { root, home, data, project, no_ollama, _scratch: scratch }
     }
 }
 
@@ -48,6 +53,7 @@ impl Machine {
         program.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         program.env("HOME", &self.home.path).env("TMPDIR", self.root.path.join("tmp"));
         program.env("USER", "alice").env("MODEL_KEY", API_KEY);
+        program.env("OLLAMA_HOST", self.no_ollama.local_addr().unwrap().to_string());
         program
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use russh::Channel;
 use russh::client::Msg;
 use russh::keys::ssh_key::LineEnding;
-use russh::keys::{Algorithm, PrivateKey};
+use russh::keys::{Algorithm, HashAlg, PrivateKey};
 use serde_json::Value;
 use tokio::sync::{Mutex, watch};
 
@@ -51,6 +51,10 @@ impl Person {
         self.key.public_key().to_openssh().unwrap()
     }
 
+    pub fn fingerprint(&self) -> String {
+        self.key.fingerprint(HashAlg::Sha256).to_string()
+    }
+
     /// A new connection. Nothing, if the server refuses it.
     pub async fn log_in(&self) -> Option<Link> {
         let address = *self.server.borrow();
@@ -85,6 +89,31 @@ impl Person {
     pub async fn submit(&self, session: &str, plan: &str) -> Value {
         _ = self.run(&format!("session new {session}")).await;
         self.pipe(&format!("plan submit {session} --json"), plan).await.json()
+    }
+
+    /// Submits a plan and approves it.
+    pub async fn launch(&self, session: &str, plan: &str) {
+        let revision = &self.submit(session, plan).await["revision"];
+        self.does(&format!("plan approve {session} --rev {revision}")).await;
+    }
+
+    /// Waits for a question, which must be of this kind, and gives `ACTION [TEXT]` in answer.
+    pub async fn answer(&self, session: &str, kind: &str, answer: &str) -> Output {
+        let waiting = self.settled(session).await;
+        let question = &waiting["questions"][0];
+        assert!(question["kind"] == kind, "expected a {kind} question in {waiting:#}");
+        self.run(&format!("answer {session} {} {answer}", question["id"])).await
+    }
+
+    /// How the latest run stands once the session has settled: `waiting: complete failed queued`.
+    pub async fn outcome(&self, session: &str) -> String {
+        let settled = self.settled(session).await;
+        let Some(run) = settled["runs"].as_array().and_then(|runs| runs.last()) else {
+            return "no run".into();
+        };
+        let status = |part: &Value| part["status"].as_str().unwrap().to_owned();
+        let steps: Vec<String> = run["steps"].as_array().unwrap().iter().map(status).collect();
+        format!("{}: {}", status(run), steps.join(" "))
     }
 
     /// The session, once it is not working.

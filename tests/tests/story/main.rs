@@ -3,8 +3,19 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod agents;
+mod changes;
+mod checkpoints;
+mod crashes;
+mod library;
 mod outside;
+mod people;
+mod plans;
 mod reviews;
-
-/// One step that needs no model, and leaves a line in `ran.txt` each time that it runs.
-const PLAN: &str = "# Keep a tally\n\n## Steps\n1. **Count** - Add a line.\n   - Run: `echo ran >> ran.txt`\n   - Files: `ran.txt`\n";
+mod roles;
+mod runs;
+mod safety;
+mod sessions;
+mod settings;
+mod turns;
+mod two_people;
+mod workspaces;

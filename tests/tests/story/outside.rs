@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 use tokio::process::{Child, Command};
 
-use crate::PLAN;
+use crate::plans::TALLY;
 
 /// A chat service's incoming webhook.
 struct Chat(TcpListener);
@@ -63,8 +63,8 @@ async fn the_webhook_hears_nothing_of_a_limited_workspace() {
     );
     let team = Team::on(machine, &(chat.config() + &sites)).await;
     team.alice.run("session new secret --workspace vault").await.succeeds();
-    team.alice.pipe("plan submit secret", PLAN).await.succeeds();
-    team.alice.submit("open", PLAN).await;
+    team.alice.pipe("plan submit secret", TALLY).await.succeeds();
+    team.alice.submit("open", TALLY).await;
 
     assert!(chat.answers(200).await["text"].as_str().unwrap().starts_with("open: "));
 }
@@ -72,7 +72,7 @@ async fn the_webhook_hears_nothing_of_a_limited_workspace() {
 #[tokio::test]
 async fn a_revision_is_kept_as_files_which_come_back_if_lost() {
     let mut team = Team::start().await;
-    let plan = format!("{PLAN}\n## Flow\n```mermaid\nflowchart LR\n  A --> B\n```\n");
+    let plan = format!("{TALLY}\n## Flow\n```mermaid\nflowchart LR\n  A --> B\n```\n");
     team.alice.submit("demo", &plan).await;
     let folder = team.machine.data.join("plans/1/1");
     assert_eq!(folder.read("plan.md"), plan);
@@ -109,7 +109,7 @@ async fn recipe(team: &Team, script: &str, arguments: &[&str], input: &str) -> C
 #[tokio::test]
 async fn the_ci_recipe_passes_only_on_approval_and_runs_nothing() {
     let team = Team::start().await;
-    team.project.write("plan.md", PLAN);
+    team.project.write("plan.md", TALLY);
     for (decision, status) in [("skip deploy --rev 1", 5), ("approve deploy --rev 2", 0)] {
         let mut job = recipe(&team, "ci-gate.sh", &["deploy", "plan.md"], "").await;
         team.rita.run(&format!("plan {decision}")).await.succeeds();
@@ -125,7 +125,7 @@ async fn the_hook_recipe_blocks_with_the_reviewers_context_until_they_approve() 
     }
     let team = Team::start().await;
     let input =
-        json!({ "session_id": "ab12-cd34-ef", "tool_name": "ExitPlanMode", "tool_input": { "plan": PLAN } });
+        json!({ "session_id": "ab12-cd34-ef", "tool_name": "ExitPlanMode", "tool_input": { "plan": TALLY } });
     for (decision, status) in
         [("context claude-ab12cd34 --rev 1 two lines", 2), ("approve claude-ab12cd34 --rev 2", 0)]
     {

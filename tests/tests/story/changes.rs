@@ -1,0 +1,115 @@
+//! The ledger, and what is done with it: rolling back, undoing and committing.
+
+use countersign_tests::{Reply, Team};
+use serde_json::{Value, json};
+
+use crate::plans::{TALLY, commands};
+
+async fn ledger(team: &Team) -> Vec<String> {
+    let words =
+        |row: &Value| ["path", "kind", "status", "owner"].map(|key| row[key].as_str().unwrap()).join(" ");
+    team.vic.json("changes demo").await.as_array().unwrap().iter().map(words).collect()
+}
+
+async fn agent_edits(team: &Team, path: &str, old: &str, new: &str) {
+    team.model.will([Reply::call("edit_file", json!({ "path": path, "old": old, "new": new }))]);
+    team.alice.does("ask demo --wait edit it").await;
+}
+
+#[tokio::test]
+async fn rollback_restores_the_runs_work_and_spares_peoples() {
+    let team = Team::without_model().await;
+    team.project.write("README.md", "uncommitted\n");
+    team.project.write("notes.txt", "old\n");
+    team.alice.launch("demo", &commands(&["echo agent | tee README.md notes.txt new.txt"])).await;
+    team.alice.settled("demo").await;
+    team.project.write("notes.txt", "edited since\n");
+
+    team.bob.run("run rollback demo").await.prints("would restore");
+    assert_eq!(team.project.read("README.md"), "agent\n");
+    for _ in 0..2 {
+        team.bob.run("run rollback demo --yes").await.prints("spared");
+        let files = ["README.md", "notes.txt", "new.txt"].map(|file| team.project.read(file));
+        assert_eq!(files, ["uncommitted\n", "edited since\n", "agent\n"]);
+    }
+    team.bob.does("run rollback demo --yes --delete-created").await;
+    assert!(!team.project.has("new.txt"));
+}
+
+#[tokio::test]
+async fn undo_takes_back_the_last_turn_and_then_itself() {
+    let team = Team::start().await;
+    team.alice.does("session new demo --mode build").await;
+    agent_edits(&team, "README.md", "Shop", "Store").await;
+    agent_edits(&team, "README.md", "Store", "Market").await;
+
+    team.bob.does("undo demo --yes").await;
+    assert_eq!(team.project.read("README.md"), "# Store\n");
+    team.bob.does("undo demo --yes").await;
+    assert_eq!(team.project.read("README.md"), "# Market\n");
+}
+
+#[tokio::test]
+async fn a_commit_has_the_agents_changes_alone_and_says_who_approved() {
+    let team = Team::without_model().await;
+    team.project.write("mine.txt", "a person's\n");
+    let hash = team.bob.submit("demo", TALLY).await["hash"].take();
+    team.rita.does("plan approve demo --rev 1").await;
+    team.rita.settled("demo").await;
+    assert_eq!(
+        ledger(&team).await,
+        ["ran.txt created applied agent", "mine.txt created applied pre-existing"]
+    );
+    team.vic.run("changes demo --diff").await.prints("+ran");
+
+    team.alice.does("commit demo -m 'Count\n\nApproved-by: alice'").await;
+
+    let trailers = format!("Plan-Hash: {}\nApproved-by: rita", hash.as_str().unwrap());
+    assert_eq!(team.project.git("log -1 --format=%an/%s%n%(trailers)"), format!("bob/Count\n{trailers}"));
+    assert_eq!(team.project.git("status --porcelain"), "?? mine.txt");
+    assert_eq!(ledger(&team).await[0], "ran.txt created committed agent");
+    team.alice.run("commit demo").await.prints("nothing to commit");
+}
+
+#[tokio::test]
+async fn a_commit_names_each_run_and_owns_up_to_unplanned_work() {
+    let team = Team::start().await;
+    for plan in [TALLY, &commands(&["touch second"])] {
+        team.alice.launch("demo", plan).await;
+        team.alice.settled("demo").await;
+    }
+    agent_edits(&team, "README.md", "Shop", "Store").await;
+
+    team.alice.does("commit demo").await;
+    let message = team.project.git("log -1 --format=%B");
+    assert_eq!(message.matches("\nPlan-Hash: ").count(), 2, "{message}");
+    assert!(message.ends_with("\nUnplanned-changes: yes"), "{message}");
+}
+
+#[tokio::test]
+async fn a_persons_edit_between_two_turns_stays_out_of_the_commit() {
+    let team = Team::start().await;
+    team.project.write("list", "a\nb\nc\nd\ne\nf\ng\n");
+    team.project.commit("Make a list");
+    team.alice.does("session new demo --mode build").await;
+
+    agent_edits(&team, "list", "a", "A").await;
+    team.project.write("list", team.project.read("list").replace('d', "mine"));
+    agent_edits(&team, "list", "g", "G").await;
+    team.alice.does("commit demo").await;
+
+    assert_eq!(team.project.git("show HEAD:list"), "A\nb\nc\nd\ne\nf\nG");
+    assert_eq!(team.project.read("list"), "A\nb\nc\nmine\ne\nf\nG\n");
+}
+
+#[tokio::test]
+async fn a_high_risk_change_is_read_before_it_is_committed() {
+    let team = Team::without_model().await;
+    let migration = "mkdir migrations; echo 'drop table orders' > migrations/1.sql";
+    team.alice.launch("demo", &commands(&[migration])).await;
+    team.alice.settled("demo").await;
+
+    team.alice.run("commit demo").await.fails(3, "migrations/1.sql");
+    team.rita.does("reviewed demo migrations/1.sql").await;
+    team.alice.run("commit demo").await.prints("Committed 1 file");
+}

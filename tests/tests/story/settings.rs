@@ -1,0 +1,59 @@
+//! Editing the configuration while the server runs.
+
+use countersign_tests::{Reply, Team};
+
+use crate::plans::TALLY;
+
+#[tokio::test]
+async fn a_new_rule_applies_to_a_pending_review_and_a_broken_file_lifts_nothing() {
+    let team = Team::start().await;
+    team.alice.submit("demo", TALLY).await;
+    team.reconfigure("[review]\napprovals = 2").await;
+
+    for (text, complaint) in [
+        ("[review]\napprovals = 1\n[permis", "line 3"),
+        ("[review]\naprovals = 1\n", "line 2: unknown field `aprovals`"),
+        ("", "empty"),
+    ] {
+        team.machine.configure(text);
+        team.server.logs(complaint).await;
+        assert_eq!(team.bob.json("plan approve demo --rev 1").await["outcome"], "recorded");
+    }
+}
+
+#[tokio::test]
+async fn a_model_is_added_without_a_restart() {
+    let team = Team::without_model().await;
+    team.alice.does("session new demo").await;
+    team.alice.run("ask demo hello").await.fails(1, "[model]");
+    team.reconfigure("").await;
+    team.alice.run("ask demo --wait hello").await.prints("Done.");
+}
+
+#[tokio::test]
+async fn requiring_review_takes_build_mode_from_a_turn_under_way() {
+    let team = Team::start().await;
+    team.alice.does("session new demo --mode build").await;
+    let mut reply = team.model.hold();
+    team.alice.does("ask demo write it").await;
+    team.model.hears("write it").await;
+
+    team.reconfigure("[review]\nrequired = true").await;
+    reply.call("write_file", serde_json::json!({ "path": "new.txt", "content": "unreviewed" }));
+    reply.finish();
+
+    assert_eq!(team.alice.settled("demo").await["mode"], "plan");
+    assert!(!team.project.has("new.txt"));
+}
+
+#[tokio::test]
+async fn a_file_in_a_workspace_is_read_at_start_only() {
+    let mut team = Team::start().await;
+    team.project.write("countersign.toml", format!("[review]\nrequired = true\n{}", team.model.config()));
+    team.restart_with("--config countersign.toml").await;
+    team.server.logs("read at start only").await;
+
+    team.model.will([Reply::text("Hello.")]);
+    team.alice.run("ask demo --new --wait hello").await.prints("Hello.");
+    team.alice.run("session mode demo build").await.exits(4);
+}
