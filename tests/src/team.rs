@@ -66,15 +66,8 @@ impl Team {
     pub async fn reconfigure(&self, config: &str) {
         let applied = || self.server.log().matches("applied the new settings").count();
         let before = applied();
-        // A server that has only just started may not be watching yet, so save again now and then.
-        let mut glances = (0..100).cycle();
-        crate::eventually("the new settings apply", async || {
-            if glances.next() == Some(0) {
-                self.machine.configure(&format!("{config}\n{}", self.model.config()));
-            }
-            applied() > before
-        })
-        .await;
+        self.machine.configure(&format!("{config}\n{}", self.model.config()));
+        crate::eventually("the new settings apply", async || applied() > before).await;
     }
 
     /// `kill -9`, and a new server on the same data.

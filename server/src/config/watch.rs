@@ -12,21 +12,24 @@ use crate::hub::Hub;
 /// An editor saves in several steps. Reading only after a quiet spell never sees half of them.
 const QUIET: Duration = Duration::from_millis(400);
 
-pub async fn watch(hub: Arc<Hub>) {
-    if let Err(exposed) = hub.refuse_exposed_file() {
-        return tracing::info!("{exposed}");
-    }
+/// Watches from the moment that it is called, so that no edit is missed once the server says it is up.
+pub fn watch(hub: Arc<Hub>) -> impl Future<Output = ()> {
     let touched = Arc::new(Notify::new());
     let mut watching = watcher(hub.sources.clone(), touched.clone());
-    while watching.is_ok() {
-        touched.notified().await;
-        while tokio::time::timeout(QUIET, touched.notified()).await.is_ok() {}
-        // A link may lead somewhere new by now.
-        watching = watcher(hub.sources.clone(), touched.clone());
-        hub.reload().await;
-    }
-    if let Err(error) = watching {
-        tracing::warn!("edits to {} will need a restart: {error}", hub.sources.named.display());
+    async move {
+        if let Err(exposed) = hub.refuse_exposed_file() {
+            return tracing::info!("{exposed}");
+        }
+        while watching.is_ok() {
+            touched.notified().await;
+            while tokio::time::timeout(QUIET, touched.notified()).await.is_ok() {}
+            // A link may lead somewhere new by now.
+            watching = watcher(hub.sources.clone(), touched.clone());
+            hub.reload().await;
+        }
+        if let Err(error) = watching {
+            tracing::warn!("edits to {} will need a restart: {error}", hub.sources.named.display());
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Editing the configuration while the server runs.
 
-use countersign_tests::{Reply, Team};
+use countersign_tests::Team;
+use serde_json::json;
 
 use crate::plans::TALLY;
 
@@ -39,7 +40,7 @@ async fn requiring_review_takes_build_mode_from_a_turn_under_way() {
     team.model.hears("write it").await;
 
     team.reconfigure("[review]\nrequired = true").await;
-    reply.call("write_file", serde_json::json!({ "path": "new.txt", "content": "unreviewed" }));
+    reply.call("write_file", json!({ "path": "new.txt", "content": "unreviewed" }));
     reply.finish();
 
     assert_eq!(team.alice.settled("demo").await["mode"], "plan");
@@ -49,11 +50,11 @@ async fn requiring_review_takes_build_mode_from_a_turn_under_way() {
 #[tokio::test]
 async fn a_file_in_a_workspace_is_read_at_start_only() {
     let mut team = Team::start().await;
-    team.project.write("countersign.toml", format!("[review]\nrequired = true\n{}", team.model.config()));
+    team.project.write("countersign.toml", "[review]\nrequired = true\n");
     team.restart_with("--config countersign.toml").await;
     team.server.logs("read at start only").await;
 
-    team.model.will([Reply::text("Hello.")]);
-    team.alice.run("ask demo --new --wait hello").await.prints("Hello.");
-    team.alice.run("session mode demo build").await.exits(4);
+    team.project.write("countersign.toml", "[review]\nrequired = false\n");
+    team.alice.run("settings set review.required false").await.fails(1, "read at start only");
+    team.alice.run("session new demo --mode build").await.exits(4);
 }
