@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use countersign_store::Refusal;
-use countersign_store::chat::{Message, Reply};
+use countersign_store::chat::{Message, Reply, Usage};
 use countersign_store::rules::Report;
 use countersign_store::session::{Thread, ThreadId};
 use countersign_store::text::start_and_end;
@@ -39,24 +39,36 @@ pub async fn compact(worker: &Worker, id: ThreadId) -> Result<Report, Refusal> {
     // The configured context may be wrong, so each attempt also halves what did not fit.
     let halved = size(thread.request().iter().map(Arc::as_ref)) / 2;
     let room = halved.max(if again { SCANT } else { AMPLE }).min(bytes(model.context_tokens()) / 2);
-    let reply = if again { None } else { summarize(worker, thread, &model, room).await };
-    let written = reply.as_ref().map(Reply::text).filter(|text| !text.trim().is_empty());
-    let summary = match written {
-        Some(text) => format!(
-            "[The conversation so far was compacted. Your summary of it:]\n{}\n\n[Parts of it, word for word:]\n{}",
-            start_and_end(&text, room / 4),
-            thread.retell(VERBATIM.min(room / 8)),
-        ),
-        None => {
-            format!("[The conversation so far was compacted to these parts:]\n{}", thread.retell(room / 4))
+    let (summary, usage) = match thread.history().next() {
+        None => Default::default(),
+        Some(Message::User(earlier)) if again => {
+            (start_and_end(earlier, room / 4).into_owned(), Usage::default())
+        }
+        Some(_) => {
+            let reply = summarize(worker, thread, &model, room).await.unwrap_or_default();
+            (summary(thread, &reply.text(), room), reply.usage)
         }
     };
-    Ok(Report::Compacted { thread: id, summary, room, usage: reply.unwrap_or_default().usage })
+    Ok(Report::Compacted { thread: id, summary, room, usage })
+}
+
+/// Some of the history is kept word for word, whatever the model made of it.
+fn summary(thread: &Thread, written: &str, room: usize) -> String {
+    if written.trim().is_empty() {
+        return format!(
+            "[The conversation so far was compacted to these parts:]\n{}",
+            thread.retell(room / 4)
+        );
+    }
+    format!(
+        "[The conversation so far was compacted. Your summary of it:]\n{}\n\n[Parts of it, word for word:]\n{}",
+        start_and_end(written, room / 4),
+        thread.retell(VERBATIM.min(room / 8)),
+    )
 }
 
 /// The history goes as one text of a bounded size, so that the request fits where the conversation did not.
 async fn summarize(worker: &Worker, thread: &Thread, model: &Model, room: usize) -> Option<Reply> {
-    thread.history().next()?;
     let focus = thread.compacting.as_deref().filter(|focus| !focus.is_empty());
     let focus = focus.map(|focus| format!(" Above all: {focus}")).unwrap_or_default();
     let text =

@@ -38,19 +38,19 @@ pub(super) fn specs(plans: &plan::Settings) -> Vec<ToolSpec> {
     vec![
         spec(
             "exit_plan",
-            "Hand over the whole plan, in Markdown, for people to review. It ends your turn; their decision comes later.",
+            "Hand over the whole plan, in Markdown, for review. It ends your turn.",
             plan,
             &["plan"],
         ),
         spec(
             "ask_user",
-            "Ask the people here one question, and wait for the first answer. `options` suggests answers.",
+            "Ask the people here one question, and wait for the first answer.",
             json!({ "question": text(), "options": { "type": "array", "items": text() } }),
             &["question"],
         ),
         spec(
             "todo",
-            "Change the to-do list that you share with people, and get it back numbered. For work of several parts.",
+            "Edit and see the to-do list that people share. For work of several parts.",
             json!({ "add": { "type": "array", "items": text() }, "start": numbers(), "done": numbers(), "remove": numbers() }),
             &[],
         ),

@@ -68,6 +68,7 @@ impl AgentEvent {
                 format!("Planning first, as this {reason}. Sent again in build mode, it is built directly.")
             }
             Self::CompactionAsked { .. } => return None,
+            Self::Compacted { summary, .. } if summary.is_empty() => return None,
             Self::Compacted { thread: ThreadId::Step(step), .. } => {
                 format!("Compacted the conversation of step {step}")
             }

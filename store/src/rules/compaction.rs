@@ -3,7 +3,7 @@
 use super::{Decision, words};
 use crate::chat::Usage;
 use crate::event::{AgentEvent, Cause};
-use crate::session::ThreadId;
+use crate::session::{Session, Thread, ThreadId};
 use crate::{Actor, Refusal};
 
 /// Each leaves half the room or less, so this many reach from any message to any model.
@@ -36,9 +36,10 @@ impl Decision<'_> {
     }
 
     pub(super) fn end_compaction(&mut self, id: ThreadId, summary: String, room: usize, usage: Usage) {
-        let whole = self.session.thread(id).map(|thread| thread.notes.clone()).unwrap_or_default();
+        let shortened = |session: &Session| session.thread(id).map(Thread::shortened_notes);
+        let before = shortened(&self.session);
         self.happened(AgentEvent::Compacted { thread: id, summary, room, usage });
-        if self.session.thread(id).is_some_and(|it| it.notes.iter().any(|note| !whole.contains(note))) {
+        if shortened(&self.session) > before {
             self.notice("A message is too long for the model, which gets only its start and end.");
         }
     }

@@ -82,6 +82,10 @@ impl Thread {
         told.iter().map(|text| text.as_deref().unwrap_or("[…]")).collect::<Vec<_>>().join("\n\n")
     }
 
+    pub(crate) fn shortened_notes(&self) -> usize {
+        self.notes.iter().filter(|note| note.shortened).count()
+    }
+
     /// The most of one waiting note that is kept, when the conversation must fit `room`.
     fn note_limit(&self, room: usize) -> usize {
         let mut sizes: Vec<usize> = self.notes.iter().map(|note| note.message.size()).collect();
@@ -104,11 +108,11 @@ impl Session {
         let thread = self.thread_mut(id);
         thread.notes.retain(|note| !matches!(&*note.message, Message::User(text) if standing.contains(text)));
         let limit = thread.note_limit(room);
-        thread.notes.iter_mut().for_each(|note| shorten(&mut note.message, limit));
+        thread.notes.iter_mut().for_each(|note| note.shortened |= shorten(&mut note.message, limit));
         thread.messages.truncate(thread.briefed.into());
-        thread.messages.iter_mut().for_each(|brief| shorten(brief, room / 2));
+        thread.messages.iter_mut().for_each(|brief| _ = shorten(brief, room / 2));
         let standing = (!standing.is_empty()).then(|| format!("{STANDING}\n{}", standing.join("\n\n")));
-        let texts = [summary.to_owned()].into_iter().chain(standing);
+        let texts = [summary.to_owned()].into_iter().chain(standing).filter(|text| !text.is_empty());
         thread.messages.extend(texts.map(|text| Arc::new(Message::User(text))));
         (thread.compacting, thread.context_tokens) = (None, 0);
         thread.compactions += 1;
@@ -141,8 +145,11 @@ impl Session {
     }
 }
 
-fn shorten(message: &mut Arc<Message>, limit: usize) {
-    if message.size() > limit {
+/// Says whether it had to.
+fn shorten(message: &mut Arc<Message>, limit: usize) -> bool {
+    let long = message.size() > limit;
+    if long {
         *message = Arc::new(Message::User(message.retold(limit)));
     }
+    long
 }

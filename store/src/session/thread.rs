@@ -55,6 +55,8 @@ pub struct Thread {
 pub struct Note {
     pub(super) message: Arc<Message>,
     wants_reply: bool,
+    /// Compaction has cut out its middle.
+    pub(super) shortened: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,7 +129,11 @@ impl Thread {
 
     /// Leaves a note for whenever the model is next asked.
     pub(super) fn tell(&mut self, text: String) {
-        self.notes.push(Note { message: Arc::new(Message::User(text)), wants_reply: false });
+        self.notes.push(Note {
+            message: Arc::new(Message::User(text)),
+            wants_reply: false,
+            shortened: false,
+        });
     }
 
     /// Leaves a note that the model must answer.
@@ -136,7 +142,7 @@ impl Thread {
             (self.awake, self.turn, self.stumble) = (true, seq, None);
             (self.requests, self.compactions) = (0, 0);
         }
-        self.notes.push(Note { message: Arc::new(Message::User(text)), wants_reply: true });
+        self.notes.push(Note { message: Arc::new(Message::User(text)), wants_reply: true, shortened: false });
     }
 
     pub(super) fn open(&mut self, call: &Call) {

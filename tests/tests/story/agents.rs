@@ -46,6 +46,7 @@ async fn an_overflow_is_survived_even_when_the_summary_overflows_too() {
     {
         assert!(carries(&last, kept), "{kept}");
     }
+    assert_eq!(team.bob.does("session log demo").await.matches("too long for the model").count(), 1);
 }
 
 #[tokio::test]
