@@ -4,6 +4,7 @@ mod agent;
 pub mod cli;
 mod command;
 mod config;
+mod console;
 mod doctor;
 mod hub;
 mod log;

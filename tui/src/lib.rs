@@ -1,6 +1,7 @@
 //! What a person sees in countersign.
 
 pub mod changes;
+pub mod console;
 pub mod diff;
 pub mod editor;
 pub mod markdown;

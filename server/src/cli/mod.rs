@@ -5,6 +5,7 @@ mod demo;
 mod paths;
 mod remote;
 mod serve;
+mod terminal;
 mod welcome;
 
 use std::io::Write;

@@ -4,18 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use countersign_store::Refusal;
 use countersign_store::db::Store;
+use countersign_store::{Actor, Refusal};
+use countersign_tui::console::Leaving;
 use russh::keys::PrivateKey;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
-use super::{ServeOptions, paths, welcome};
+use super::{ServeOptions, paths, terminal, welcome};
 use crate::config::{self, Config, Settings, Sources};
 use crate::hub::Hub;
-use crate::{log, ssh};
+use crate::viewer::Terminal;
+use crate::{console, log, ssh};
 
 /// How long people's terminals get to restore themselves.
 const GOODBYE: Duration = Duration::from_secs(2);
@@ -32,17 +33,18 @@ pub(super) async fn serve(
     config: Option<PathBuf>,
     options: ServeOptions,
 ) -> Result<(), Refusal> {
-    let ServeOptions { placement, admin, log_json, .. } = options;
+    let ServeOptions { placement, admin, log_json, no_console } = options;
     let sources = paths::sources(paths::data(data)?, config.as_deref(), placement.workspace)?;
     let config = paths::configuration(&sources, config.as_deref())?.unwrap_or_default();
     // The folder is watched, so that a file made later applies at once.
     _ = std::fs::create_dir_all(sources.named.with_file_name(""));
     let address =
         placement.listen.or(config.listen.clone()).unwrap_or_else(|| ssh::DEFAULT_ADDRESS.to_owned());
-    log::start(None, log_json)?;
+    let (with_console, logs) = (!no_console && terminal::is_present(), sources.data.join("logs"));
     let server = Server::open(sources, config, &address).await?;
+    log::start(with_console.then_some(&logs), log_json)?;
     let greeting = welcome::greeting(&server, admin.as_deref()).await?;
-    server.run(&greeting).await
+    server.run(&greeting, with_console).await
 }
 
 impl Server {
@@ -61,13 +63,11 @@ impl Server {
         Ok(Self { hub: Hub::open(sources, settings, store, address).await?, host_key, listener })
     }
 
-    /// Serves until a signal. What is under way is not wound down: the next start picks it up from the log.
-    pub(super) async fn run(self, greeting: &str) -> Result<(), Refusal> {
+    /// Serves until a signal, or until its console quits.
+    /// What is under way is not wound down: the next start picks it up from the log.
+    pub(super) async fn run(self, greeting: &str, with_console: bool) -> Result<(), Refusal> {
         let Self { hub, host_key, listener } = self;
-        let signals = [SignalKind::terminate(), SignalKind::interrupt()].map(signal);
-        let [Ok(mut terminate), Ok(mut interrupt)] = signals else {
-            return Err(Refusal::failed("cannot listen for signals"));
-        };
+        let told_to_end = terminal::told_to_end(with_console)?;
         let control = ssh::local::listen(hub.clone(), host_key.clone());
         hub.resume_sessions().await;
         let mut services = JoinSet::new();
@@ -80,15 +80,36 @@ impl Server {
         services.spawn(hub.clone().rebuild_plan_files());
         services.spawn(hub.clone().prune_daily());
         println!("{greeting}\nlistening on {}", hub.address);
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
+        let outcome = if with_console {
+            own_console(&hub, told_to_end).await
+        } else {
+            told_to_end.await;
+            Ok(())
+        };
         services.shutdown().await;
         let mut changed = hub.connections.changed.subscribe();
         hub.connections
             .close(|_| true, "The server is restarting. Nothing is lost: connect again in a moment.");
         _ = tokio::time::timeout(GOODBYE, changed.wait_for(|()| hub.connections.all().is_empty())).await;
-        Ok(())
+        outcome
     }
+}
+
+async fn own_console(
+    hub: &Arc<Hub>,
+    told_to_end: impl Future<Output = ()> + Send + 'static,
+) -> Result<(), Refusal> {
+    let (mut raw, inbound) = terminal::Raw::enter()?;
+    let connection = hub.connections.admit(Actor::console(), "the server's terminal".to_owned());
+    let (gone, closing) = (connection.closing.clone(), connection.closing.clone());
+    tokio::spawn(async move {
+        told_to_end.await;
+        closing.cancel();
+    });
+    let (size, no_colour, output) = (terminal::size(), terminal::no_colour(), Box::pin(tokio::io::stdout()));
+    let mut terminal = Terminal { size, no_colour, inbound, output, gone };
+    let outcome = console::run(hub, &connection, &mut terminal, Leaving::StopsTheServer).await;
+    raw.left = true;
+    hub.connections.leave(&connection);
+    if connection.closing.is_cancelled() { Ok(()) } else { outcome }
 }

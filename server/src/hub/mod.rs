@@ -1,12 +1,13 @@
 //! What every connection and session of one server shares.
 
 mod connection;
+mod facts;
 mod folder;
 mod prune;
 mod webhook;
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use countersign_store::db::{self, AuditRecord, Store, Writer};
 use countersign_store::{Actor, Refusal, Roster};
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 
 pub use self::connection::{Connection, Connections};
+pub use self::facts::{Beginning, FirstAdmin};
 pub use self::folder::{Folder, Folders, Pen};
 pub use self::webhook::Webhook;
 use crate::config::{ConfigFile, Settings, Sources};
@@ -25,6 +27,7 @@ pub struct Hub {
     pub sources: Sources,
     pub address: SocketAddr,
     pub started: Timestamp,
+    pub beginning: OnceLock<Beginning>,
     pub store: Store,
     pub sessions: Sessions,
     pub connections: Connections,
@@ -52,6 +55,7 @@ impl Hub {
             sources,
             address,
             started: Timestamp::now(),
+            beginning: OnceLock::new(),
             store,
             sessions: Sessions::new(summaries),
             connections: Connections::default(),
@@ -118,6 +122,6 @@ impl Hub {
     }
 }
 
-pub fn host_name() -> String {
+fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use clap::CommandFactory;
 use countersign_store::Refusal;
 use countersign_store::command::{self as tree, Command, Invocation};
+use countersign_tui::console::Leaving;
 use countersign_tui::terminal::Size;
 use futures_util::stream;
 use russh::server::Msg;
@@ -16,6 +17,7 @@ use tokio_util::io::StreamReader;
 use tokio_util::sync::CancellationToken;
 
 use crate::command::{self, Caller, Streams};
+use crate::console;
 use crate::hub::{Connection, Hub};
 use crate::viewer::{self, Inbound, Terminal};
 
@@ -132,8 +134,13 @@ impl Exchange {
         inbound: mpsc::Receiver<Inbound>,
     ) -> u8 {
         let (output, gone) = (Box::pin(self.writer.make_writer()), self.gone.clone());
-        let terminal = Terminal { size, no_colour: request.no_colour, inbound, output, gone };
-        let outcome = Box::pin(viewer::run(self.hub.clone(), self.connection.clone(), start, terminal)).await;
+        let mut terminal = Terminal { size, no_colour: request.no_colour, inbound, output, gone };
+        let outcome = match start {
+            Some(Command::Console) => {
+                Box::pin(console::run(&self.hub, &self.connection, &mut terminal, Leaving::Detaches)).await
+            }
+            _ => Box::pin(viewer::run(self.hub.clone(), self.connection.clone(), start, terminal)).await,
+        };
         self.conclude(outcome, true).await
     }
 

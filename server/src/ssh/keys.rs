@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::Path;
 
 use countersign_store::{Key, Refusal};
-use russh::keys::ssh_key::authorized_keys::Entry;
 use russh::keys::ssh_key::{Algorithm, HashAlg, LineEnding};
 use russh::keys::{PrivateKey, PublicKey};
 
@@ -77,10 +76,9 @@ pub(super) fn read_key(line: &str) -> Result<PublicKey, &'static str> {
             _ => Err("is a kind of key that cannot log in here; use Ed25519, ECDSA, RSA or a security key"),
         };
     }
-    match line.parse::<Entry>() {
-        Ok(_) => {
-            Err("has options, which countersign cannot honour; remove them if the key may have full access")
-        }
-        Err(_) => Err("is not a public key; it should look like `ssh-ed25519 AAAA… comment`"),
+    if words.windows(2).any(|pair| PublicKey::from_openssh(&pair.join(" ")).is_ok()) {
+        Err("has options, which countersign cannot honour; remove them if the key may have full access")
+    } else {
+        Err("is not a public key; it should look like `ssh-ed25519 AAAA… comment`")
     }
 }

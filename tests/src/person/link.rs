@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use russh::client::{self, Config, Handle, Msg};
-use russh::keys::{PrivateKey, PrivateKeyWithHashAlg, PublicKeyOrCertificate};
+use russh::keys::{Certificate, PrivateKey, PrivateKeyWithHashAlg, PublicKeyOrCertificate};
 use russh::{Channel, ChannelMsg, ChannelReadHalf};
 
 use crate::Output;
@@ -38,6 +38,22 @@ pub(super) async fn log_in(
         verdict.ok()?.success().then_some(link)
     };
     patiently(attempt).await.expect("logging in hangs")
+}
+
+pub(super) async fn log_in_with(
+    address: SocketAddr,
+    login: &str,
+    key: &Arc<PrivateKey>,
+    certificate: Certificate,
+) -> Option<Link> {
+    let mut link = client::connect(Arc::default(), address, Trusting).await.expect("no server answers");
+    let verdict = patiently(link.authenticate_openssh_cert(
+        login,
+        PrivateKeyWithHashAlg::new(key.clone(), None),
+        certificate,
+    ))
+    .await;
+    verdict.expect("logging in hangs").ok()?.success().then_some(link)
 }
 
 /// A command that has been sent, and may not have ended.

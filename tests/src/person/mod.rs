@@ -8,7 +8,7 @@ use std::sync::Arc;
 use russh::Channel;
 use russh::client::Msg;
 use russh::keys::ssh_key::LineEnding;
-use russh::keys::{Algorithm, HashAlg, PrivateKey};
+use russh::keys::{Algorithm, Certificate, HashAlg, PrivateKey};
 use serde_json::Value;
 use tokio::sync::{Mutex, watch};
 
@@ -59,6 +59,12 @@ impl Person {
     pub async fn log_in(&self) -> Option<Link> {
         let address = *self.server.borrow();
         link::log_in(address, &self.name, &self.key, ROOMY_WINDOW).await
+    }
+
+    /// A new connection with a certificate for their key. Nothing, if the server refuses it.
+    pub async fn log_in_with(&self, certificate: Certificate) -> Option<Link> {
+        let address = *self.server.borrow();
+        link::log_in_with(address, &self.name, &self.key, certificate).await
     }
 
     /// `ssh HOST LINE`

@@ -7,6 +7,7 @@ mod changes;
 mod checkpoints;
 mod crashes;
 mod library;
+mod operations;
 mod outside;
 mod people;
 mod plans;

@@ -47,7 +47,7 @@ pub(super) async fn demo(config: Option<PathBuf>) -> Result<(), Refusal> {
     }
     hub.connections.leave(&connection);
     let greeting = greeting(&root, port, hub.settings().model.as_ref().map(|model| model.name()));
-    server.run(&greeting).await
+    server.run(&greeting, false).await
 }
 
 fn make_project(folder: &Path) -> std::io::Result<()> {
