@@ -23,6 +23,7 @@ async fn help_and_usage_need_no_server() {
     machine.run("plan approve --help").await.prints("--rev");
     machine.run("completions bash").await.prints("approve");
     machine.run("--lisen x").await.fails(2, "--listen");
+    machine.run("session new ../up").await.fails(1, "64");
     machine.run("whoami").await.fails(1, "no server answers");
     assert!(!machine.data.has(""));
 }

@@ -72,8 +72,9 @@ pub fn main() -> ExitCode {
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let cli = parse_words(Cli::command(), words.clone()).and_then(|matches| Cli::from_arg_matches(&matches));
-    let cli = cli.unwrap_or_else(|error| error.exit());
-    let outcome = tokio::runtime::Runtime::new().map_err(Refusal::failed).and_then(|runtime| {
+    let cli = cli.map_err(|error| if error.use_stderr() { Refusal::from(error) } else { error.exit() });
+    let outcome = cli.and_then(|cli| {
+        let runtime = tokio::runtime::Runtime::new().map_err(Refusal::failed)?;
         let outcome = runtime.block_on(run(cli, words));
         // A blocked read of standard input would otherwise keep the program alive.
         runtime.shutdown_background();

@@ -199,9 +199,7 @@ async fn interpret(
             "give a command, or use `ssh -t` for the interface\n\n{}",
             Invocation::command().render_help()
         ))),
-        Err(error) if error.use_stderr() => {
-            Err(Refusal::usage(error.to_string().trim_start_matches("error: ").replace('\0', "")))
-        }
+        Err(error) if error.use_stderr() => Err(error.into()),
         Err(help) => caller.streams.print(&help.to_string()).await,
     }
 }

@@ -1,11 +1,12 @@
 //! From a command line to words, and the free text among them.
 
 use std::convert::Infallible;
+use std::error::Error;
 use std::fmt;
 
 use clap::{ArgMatches, Args};
 
-use crate::Refusal;
+use crate::{BadName, Refusal};
 
 /// Stands in for a character that must get past a parser unread. No command line can hold a NUL.
 const SHIELD: char = '\0';
@@ -57,6 +58,18 @@ pub fn parse_words(
             && word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace));
         if is_text { format!("{SHIELD}{word}") } else { word }
     }))
+}
+
+/// A name past its limit is bad input, like any other, and not wrong usage.
+impl From<clap::Error> for Refusal {
+    fn from(error: clap::Error) -> Self {
+        match error.source().filter(|cause| cause.is::<BadName>()) {
+            Some(bad_name) => Self::failed(bad_name),
+            None => {
+                Self::usage(error.to_string().trim_start_matches("error: ").trim_end().replace(SHIELD, ""))
+            }
+        }
+    }
 }
 
 pub(super) fn text(word: &str) -> Result<String, Infallible> {

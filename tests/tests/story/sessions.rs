@@ -81,8 +81,8 @@ async fn wrong_usage_exits_2_with_nothing_on_standard_output() {
 async fn input_at_a_limit_is_taken_and_past_it_is_refused_by_name() {
     let team = Team::without_model().await;
     team.alice.does(&format!("session new {}", "n".repeat(64))).await;
-    team.alice.run(&format!("session new {}", "n".repeat(65))).await.fails(2, "64");
-    team.alice.run("user invite ../eve --role viewer").await.fails(2, "64");
+    team.alice.run(&format!("session new {}", "n".repeat(65))).await.fails(1, "64");
+    team.alice.run("user invite ../eve --role viewer").await.fails(1, "64");
 
     let plan = |characters: usize| format!("# Long\n\n{}\n", "é".repeat(characters - 9));
     team.alice.submit("demo", &plan(60_000)).await;
