@@ -172,3 +172,13 @@ async fn a_model_that_saw_none_of_the_work_reviews_it() {
     team.rita.run("run review demo").await.prints("It counts correctly.");
     assert!(!team.model.hears("+ran").await.text().contains("a secret motive"));
 }
+
+#[tokio::test]
+async fn the_agent_cannot_replace_the_plan_that_it_is_running() {
+    let team = Team::start().await;
+    team.model.will([Reply::plan(TALLY), Reply::write("hello.txt", "hello")]);
+    team.alice.launch("demo", GREETING).await;
+
+    assert_eq!(team.vic.outcome("demo").await, "completed: complete");
+    assert_eq!(team.vic.settled("demo").await["plan"]["revision"], 1);
+}

@@ -152,3 +152,13 @@ async fn a_wrong_api_key_names_the_fix_and_loses_no_prompt() {
     team.alice.run("ask demo --wait try again").await.prints("Done.");
     assert!(team.model.hears("try again").await.text().contains("my long request"));
 }
+
+#[tokio::test]
+async fn reading_a_site_asks_even_in_plan_mode() {
+    let team = Team::with_config("[web]\nprivate_hosts = ['127.0.0.1']").await;
+    let url = format!("http://{}/", team.server.address);
+    team.model.will([Reply::call("read_url", json!({ "url": url }))]);
+    team.alice.run("ask demo --new --wait look it up").await.prints(&url);
+    team.rita.answer("demo", "permission", "deny").await.succeeds();
+    team.model.hears("rita denied it").await;
+}

@@ -94,3 +94,20 @@ async fn new_words_for_a_run_need_a_second_person() {
     team.alice.answer("demo", "step_failure", "modify").await.succeeds();
     team.model.hears("do it by hand").await;
 }
+
+#[tokio::test]
+async fn a_message_to_a_step_needs_a_second_person() {
+    let team = Team::with_config(NOT_THE_AUTHOR).await;
+    let mut step = team.model.hold();
+    team.alice.submit("demo", GREETING).await;
+    team.rita.does("plan approve demo --rev 1").await;
+    team.model.hears("Write the greeting").await;
+
+    team.alice.does("ask demo and do a bit more").await;
+    step.call("write_file", json!({ "path": "hello.txt", "content": "hello" }));
+    step.finish();
+
+    team.vic.settled("demo").await;
+    team.vic.run("session log demo").await.prints("Pass alice's words on to the run?");
+    assert!(team.model.requests().iter().all(|request| !request.text().contains("a bit more")));
+}
