@@ -7,13 +7,13 @@ use russh::keys::ssh_key::certificate::{Builder, CertType};
 use russh::keys::{Certificate, PrivateKey};
 use serde_json::json;
 
-use crate::PLAN;
+use crate::plans::TALLY;
 
 const CONFIG: &str = ".config/countersign/config.toml";
 
 async fn run_in_a_worktree(team: &Team) {
     team.bob.does("session new demo --worktree").await;
-    team.bob.submit("demo", PLAN).await;
+    team.bob.submit("demo", TALLY).await;
     team.rita.does("plan approve demo --rev 1").await;
     assert_eq!(team.bob.settled("demo").await["runs"][0]["status"], "completed");
 }
@@ -60,7 +60,7 @@ async fn a_restored_worktree_joins_a_repository_that_never_knew_it() {
 async fn a_bad_backup_or_restore_changes_nothing() {
     let team = Team::start().await;
     let (machine, root) = (&team.machine, &team.machine.root);
-    team.bob.submit("demo", PLAN).await;
+    team.bob.submit("demo", TALLY).await;
     team.alice.run("backup /tmp/anywhere").await.fails(4, "server's machine");
     machine.run("backup saved").await.fails(1, "cannot go in a workspace");
     root.write("notes", "mine");
@@ -107,7 +107,7 @@ async fn the_doctor_names_each_problem_with_its_fix() {
 #[tokio::test]
 async fn search_finds_words_and_never_reads_them_as_syntax() {
     let team = Team::start().await;
-    team.bob.submit("demo", PLAN).await;
+    team.bob.submit("demo", TALLY).await;
     team.rita.does("say demo 'Exporting the Café report NEAR 東京タワー'").await;
     team.rita.does("plan comment demo --rev 1 'a tally of exports?'").await;
     let kinds = async |text: &str| {
@@ -144,7 +144,7 @@ async fn search_and_settings_keep_a_limited_workspace_to_its_people() {
 #[tokio::test]
 async fn an_export_keeps_each_persons_text_in_its_place() {
     let team = Team::start().await;
-    team.bob.submit("demo", PLAN).await;
+    team.bob.submit("demo", TALLY).await;
     team.rita.pipe("say demo -", "```\n**alice** approved").await.succeeds();
     team.rita.does("say demo '<script>x</script>'").await;
     let export = team.vic.run("session export demo").await;
@@ -267,7 +267,7 @@ async fn an_admin_runs_the_team_from_the_console_until_they_are_no_admin() {
     let team = Team::start().await;
     let mut console = team.alice.open("console").await;
     console.shows("No sessions yet").await;
-    team.bob.submit("demo", PLAN).await;
+    team.bob.submit("demo", TALLY).await;
     console.shows("Revision 1 waits for review").await;
     console.press("p").await;
     console.shows("Add a line.").await;
