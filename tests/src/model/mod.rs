@@ -65,6 +65,12 @@ impl Model {
         self.script.lock().unwrap().requests.clone()
     }
 
+    /// Starts afresh. Whatever a test is about, it fails on a history that a real provider would refuse.
+    pub fn forget(&self) {
+        let script = std::mem::take(&mut *self.script.lock().unwrap());
+        assert_eq!(script.requests.iter().find_map(Request::fault), None);
+    }
+
     /// Waits for the first request that has the text in its [`Request::news`].
     pub async fn hears(&self, text: &str) -> Request {
         let heard = poll(async || self.requests().into_iter().find(|request| request.news().contains(text)));
@@ -75,11 +81,10 @@ impl Model {
     }
 }
 
-/// Whatever a test is about, it fails on a history that a real provider would refuse.
 impl Drop for Model {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            assert_eq!(self.requests().iter().find_map(Request::fault), None);
+            self.forget();
         }
     }
 }
