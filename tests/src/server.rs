@@ -42,6 +42,14 @@ impl Server {
         crate::eventually(&format!("the server logs {text:?}"), async || self.log().contains(text)).await;
     }
 
+    /// No file can be written past this many bytes from now on, much as on a full disk.
+    #[cfg(target_os = "linux")]
+    pub fn limit_files(&self, bytes: Option<u64>) {
+        use rustix::process::{Resource, Rlimit, prlimit};
+        let limit = Rlimit { current: bytes, maximum: None };
+        prlimit(Some(Pid::from_child(&self.process.child)), Resource::Fsize, limit).unwrap();
+    }
+
     /// `kill -9`
     pub fn crash(&mut self) {
         self.process.kill();

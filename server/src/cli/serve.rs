@@ -8,8 +8,9 @@ use countersign_store::db::Store;
 use countersign_store::{Actor, Refusal};
 use countersign_tui::console::Leaving;
 use russh::keys::PrivateKey;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
 use super::{ServeOptions, paths, terminal, welcome};
@@ -68,6 +69,8 @@ impl Server {
     pub(super) async fn run(self, greeting: &str, with_console: bool) -> Result<(), Refusal> {
         let Self { hub, host_key, listener } = self;
         let told_to_end = terminal::told_to_end(with_console)?;
+        // Unheard, this one would end the server at a write past `ulimit -f`. Heard, only that write fails.
+        _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()));
         let control = ssh::local::listen(hub.clone(), host_key.clone());
         hub.resume_sessions().await;
         let mut services = JoinSet::new();

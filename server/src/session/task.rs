@@ -14,7 +14,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::workers::{Worker, Workers};
@@ -84,16 +84,15 @@ impl Task {
     pub(super) async fn run(mut self) {
         let mut settings = self.hub.settings.subscribe();
         show_settings(&self.hub, &self.live, &self.live.session()).await;
-        // No work may start until what the last server left half done has been closed.
-        while self.decide(None, |decision| decision.recover()).await.1.is_err() {
-            sleep(RETRY).await;
-        }
+        self.recover().await;
         loop {
             self.act().await;
             tokio::select! {
                 Some(Order { key, rule }) = self.orders.recv() => {
                     let (acknowledge, committed) = self.decide(key, rule).await;
                     acknowledge(committed);
+                    // A stream of orders must not keep putting the retry off.
+                    self.save_reports().await;
                 }
                 finished = self.workers.next() => {
                     self.unsaved.extend(finished);
@@ -111,6 +110,24 @@ impl Task {
                     }
                 }
                 () = self.live.deleted.cancelled() => return self.live.toolbox.end_jobs(),
+            }
+        }
+    }
+
+    /// No work may start until what the last server left half done has been closed. While the disk refuses
+    /// that, an order shares the next attempt, and so is refused rather than kept waiting.
+    async fn recover(&mut self) {
+        while self.decide(None, |decision| decision.recover()).await.1.is_err() {
+            if let Ok(Some(Order { key, rule })) = timeout(RETRY, self.orders.recv()).await {
+                let both = self.decide(key, |decision| {
+                    decision.recover();
+                    rule(decision)
+                });
+                let (acknowledge, committed) = both.await;
+                acknowledge(committed.clone());
+                if committed.is_ok() {
+                    return;
+                }
             }
         }
     }
@@ -142,8 +159,7 @@ impl Task {
         let (id, saved) = (self.live.id, session.clone());
         let written =
             self.hub.store.write(move |db| db.append(id, &saved, &entries, key.as_deref()).map(|()| entries));
-        let entries =
-            written.await.inspect_err(|error| tracing::error!(session = %session.name, "{error}"))?;
+        let entries = written.await?;
         if entries.iter().any(ends_jobs) {
             self.live.toolbox.end_jobs();
         }

@@ -37,8 +37,16 @@ impl Queue {
     pub(super) fn start(connection: Connection) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel::<Job>();
         let thread = thread::Builder::new().name("store".to_owned()).spawn(move || {
+            let mut failing = false;
             while let Ok(first) = queue.recv() {
-                commit_group(&connection, [first].into_iter().chain(queue.try_iter().take(GROUP)));
+                let committed =
+                    commit_group(&connection, [first].into_iter().chain(queue.try_iter().take(GROUP)));
+                // Sessions try again every second, so only a change is worth a line.
+                match (std::mem::replace(&mut failing, committed.is_err()), committed) {
+                    (false, Err(error)) => tracing::error!("{}", Error::NotSaved(error.to_string())),
+                    (true, Ok(())) => tracing::info!("the database can be written again"),
+                    (true, Err(_)) | (false, Ok(())) => {}
+                }
             }
         })?;
         Ok(Self { jobs: Some(jobs), thread: Some(thread) })
@@ -70,7 +78,7 @@ impl Drop for Queue {
     }
 }
 
-fn commit_group(connection: &Connection, jobs: impl Iterator<Item = Job>) {
+fn commit_group(connection: &Connection, jobs: impl Iterator<Item = Job>) -> rusqlite::Result<()> {
     let begun = connection.execute_batch("BEGIN IMMEDIATE");
     let answers: Vec<Answer> = jobs.map(|job| job(connection)).collect();
     let committed = begun.and_then(|()| connection.execute_batch("COMMIT"));
@@ -78,6 +86,7 @@ fn commit_group(connection: &Connection, jobs: impl Iterator<Item = Job>) {
         _ = connection.execute_batch("ROLLBACK");
     }
     answers.into_iter().for_each(|answer| answer(&committed));
+    committed
 }
 
 /// One write's failure leaves the others in its group alone.
