@@ -20,6 +20,15 @@ pub fn unix_lines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// A no-break space or the like, which text picks up in a browser or a chat. It looks like any other.
+pub fn is_odd_space(character: char) -> bool {
+    matches!(character, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}')
+}
+
+pub fn plain_spaces(text: &str) -> String {
+    text.replace(is_odd_space, " ")
+}
+
 /// Spells out whatever could command a terminal or hide text from a reader. Tabs and line ends stay.
 pub fn harmless(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_hidden) {

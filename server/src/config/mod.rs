@@ -114,11 +114,13 @@ impl Config {
         let config = toml::from_str(text).and_then(|config| Ok(Self { written: text.parse()?, ..config }));
         config.map_err(|error: toml::de::Error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            format!(
-                "line {}: {}",
-                before.matches('\n').count() + 1,
-                error.message().trim().replace('\n', "; ")
-            )
+            let line = before.matches('\n').count() + 1;
+            if text.lines().nth(line - 1).is_some_and(|line| line.contains(text::is_odd_space)) {
+                return format!(
+                    "line {line} has a no-break space, as text from a web page can; type it again"
+                );
+            }
+            format!("line {line}: {}", error.message().trim().replace('\n', "; "))
         })
     }
 }
@@ -144,6 +146,12 @@ mod tests {
     fn a_misspelt_key_is_reported_with_its_line() {
         let problem = Config::parse("[review]\n\naprovals = 2\n").unwrap_err();
         assert!(problem.starts_with("line 3: unknown field `aprovals`"), "{problem}");
+    }
+
+    #[test]
+    fn a_no_break_space_is_named_as_the_cause() {
+        let problem = Config::parse("[review]\napprovals\u{a0}= 2\n").unwrap_err();
+        assert!(problem.starts_with("line 2 has a no-break space"), "{problem}");
     }
 
     #[test]

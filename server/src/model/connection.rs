@@ -106,6 +106,7 @@ impl Connection {
                 return Ok(());
             };
             events.feed(&bytes, |data| (self.protocol.read)(data, draft))?;
+            draft.within_limits()?;
         }
         // Only a response that was read to its end leaves a connection for the next request.
         tokio::spawn(async move { linger(&mut response).await });

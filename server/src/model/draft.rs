@@ -9,11 +9,16 @@ use super::failure::Failure;
 
 const CUT_NOTE: &str = "[The reply was cut here, at the model's output limit.]";
 const BYTES_PER_TOKEN: u64 = 4;
+/// The most that one reply may hold, in bytes: about eight times what any model writes.
+pub(super) const REPLY_LIMIT: usize = 4 * 1024 * 1024;
+pub(super) const CALL_LIMIT: usize = 256;
 
 pub(super) struct Draft<'a> {
     on: &'a mut (dyn FnMut(Progress<'_>) + Send),
     /// Text and thinking. The calls take their places among them at the end.
     blocks: Vec<Block>,
+    /// The bytes of text and thinking so far.
+    said: usize,
     pub calls: Vec<OpenCall>,
     pub usage: Usage,
     /// Why the model stopped. A stream that ends without saying was cut.
@@ -61,7 +66,15 @@ impl OpenCall {
 
 impl<'a> Draft<'a> {
     pub fn new(on: &'a mut (dyn FnMut(Progress<'_>) + Send)) -> Self {
-        Self { on, blocks: Vec::new(), calls: Vec::new(), usage: Usage::default(), stop: None, closed: false }
+        Self {
+            on,
+            blocks: Vec::new(),
+            said: 0,
+            calls: Vec::new(),
+            usage: Usage::default(),
+            stop: None,
+            closed: false,
+        }
     }
 
     pub fn begin(&mut self, block: Block) {
@@ -72,6 +85,7 @@ impl<'a> Draft<'a> {
         if piece.is_empty() {
             return;
         }
+        self.said += piece.len();
         (self.on)(Progress::Text(piece));
         match self.blocks.last_mut() {
             Some(Block::Text(text)) => text.push_str(piece),
@@ -83,6 +97,7 @@ impl<'a> Draft<'a> {
         if piece.is_empty() {
             return;
         }
+        self.said += piece.len();
         (self.on)(Progress::Thinking(piece));
         match self.blocks.last_mut() {
             Some(Block::Thinking { text, .. }) => text.push_str(piece),
@@ -105,7 +120,21 @@ impl<'a> Draft<'a> {
         self.calls.push(OpenCall { place: self.blocks.len(), ..call });
     }
 
+    /// A model that is stuck in a loop is stopped early, and nothing of its reply is kept.
+    pub fn within_limits(&self) -> Result<(), Failure> {
+        if self.calls.len() > CALL_LIMIT || self.written() > REPLY_LIMIT {
+            Err(Failure::Endless)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn written(&self) -> usize {
+        self.said + self.calls.iter().map(|call| call.tool.len() + call.arguments.len()).sum::<usize>()
+    }
+
     pub fn finish(mut self, request_bytes: usize, context_tokens: u64) -> Result<Reply, Failure> {
+        self.within_limits()?;
         let usage = self.usage_or_estimate(request_bytes);
         match self.stop {
             Some(Stop::Finished) => {}
@@ -135,12 +164,6 @@ impl<'a> Draft<'a> {
     }
 
     fn usage_or_estimate(&self, request_bytes: usize) -> Usage {
-        let written = self.blocks.iter().map(|block| match block {
-            Block::Text(text) | Block::Thinking { text, .. } => text.len(),
-            Block::RedactedThinking(_) | Block::Call(_) => 0,
-        });
-        let written =
-            written.chain(self.calls.iter().map(|call| call.tool.len() + call.arguments.len())).sum();
         let or_estimate = |reported: u64, bytes: usize| match reported {
             0 => (bytes as u64).div_ceil(BYTES_PER_TOKEN),
             _ => reported,
@@ -148,7 +171,7 @@ impl<'a> Draft<'a> {
         Usage {
             input: or_estimate(self.usage.input, request_bytes),
             cached: self.usage.cached,
-            output: or_estimate(self.usage.output, written),
+            output: or_estimate(self.usage.output, self.written()),
         }
     }
 }

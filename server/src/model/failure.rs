@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Settings;
+use super::draft::{CALL_LIMIT, REPLY_LIMIT};
 use super::events::STREAM_LIMIT;
 
 const RETRIES: u32 = 6;
@@ -63,7 +64,7 @@ pub(super) enum Failure {
     Declined(String),
     #[error("the model reached its output limit before it finished a tool call or an answer")]
     OutputLimit,
-    #[error("the model's reply is over the limit of {} MiB", STREAM_LIMIT >> 20)]
+    #[error("the model's reply is over the limit of {} MiB ({} MiB as streamed) or {CALL_LIMIT} calls", REPLY_LIMIT >> 20, STREAM_LIMIT >> 20)]
     Endless,
 }
 

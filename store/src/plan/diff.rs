@@ -1,5 +1,6 @@
 //! What changed between two texts, and where commented lines went.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use similar::{Algorithm, ChangeTag, DiffOp, TextDiff};
@@ -25,27 +26,31 @@ pub fn line_counts(old: &str, new: &str) -> (usize, usize) {
     (count(ChangeTag::Insert), count(ChangeTag::Delete))
 }
 
-/// Where the text of `lines` survives in `new`, even if it was moved, indented or renumbered.
-pub fn carry(lines: Lines, old: &str, new: &str) -> Option<Lines> {
+/// Finds where lines of `old` survive in `new`, even if they were moved, indented or renumbered.
+/// The texts are compared once, however many comments there are to place.
+pub fn carry(old: &str, new: &str) -> impl Fn(Lines) -> Option<Lines> {
     let (old, new): (Vec<_>, Vec<_>) =
         (old.lines().map(wording).collect(), new.lines().map(wording).collect());
-    let wanted = (*lines.start() as usize).checked_sub(1)?..old.len().min(*lines.end() as usize);
-    let passage = old.get(wanted.clone()).filter(|passage| !passage.is_empty())?;
-    let all_blank = passage.iter().all(|line| line.is_empty());
     let diff = TextDiff::configure().algorithm(Algorithm::Patience).timeout(PATIENCE).diff_slices(&old, &new);
     let kept = diff.ops().iter().flat_map(|change| match *change {
         DiffOp::Equal { old_index, new_index, len } => (old_index..old_index + len).zip(new_index..),
         _ => (0..0).zip(0..),
     });
-    let has_words = |index: usize| old.get(index).is_some_and(|line| !line.is_empty());
-    let mut survivors =
-        kept.filter(|(from, _)| wanted.contains(from) && (all_blank || has_words(*from))).map(|(_, to)| to);
-    let (first, last) = match survivors.next() {
-        Some(first) => (first, survivors.last().unwrap_or(first)),
-        None if all_blank => return None,
-        None => only_place(passage, &old).and(only_place(passage, &new))?,
-    };
-    Some(u32::try_from(first + 1).ok()?..=u32::try_from(last + 1).ok()?)
+    let kept: BTreeMap<usize, usize> = kept.collect();
+    move |lines| {
+        let wanted = (*lines.start() as usize).checked_sub(1)?..old.len().min(*lines.end() as usize);
+        let passage = old.get(wanted.clone()).filter(|passage| !passage.is_empty())?;
+        let all_blank = passage.iter().all(|line| line.is_empty());
+        let has_words = |index: usize| old.get(index).is_some_and(|line| !line.is_empty());
+        let mut survivors =
+            kept.range(wanted).filter(|(from, _)| all_blank || has_words(**from)).map(|(_, to)| *to);
+        let (first, last) = match survivors.next() {
+            Some(first) => (first, survivors.next_back().unwrap_or(first)),
+            None if all_blank => return None,
+            None => only_place(passage, &old).and_then(|_| only_place(passage, &new))?,
+        };
+        Some(u32::try_from(first + 1).ok()?..=u32::try_from(last + 1).ok()?)
+    }
 }
 
 /// A line without its indentation and its list number.

@@ -25,6 +25,9 @@ pub use self::step::{Phase, Step};
 
 /// The longest plan, in characters.
 pub const PLAN_LIMIT: usize = 60_000;
+const STEP_LIMIT: usize = 200;
+/// The most paths that all its steps promise.
+const PATH_LIMIT: usize = 1000;
 
 /// Lines of a plan's text, counted from 1.
 pub type Lines = RangeInclusive<u32>;
@@ -88,6 +91,12 @@ pub enum PlanError {
         "the plan has {0} characters and the limit is 60,000; shorten it, or split the work into two plans"
     )]
     TooLong(usize),
+    #[error(
+        "the plan has {0} steps and the limit is {STEP_LIMIT}; merge some, or split the work into two plans"
+    )]
+    TooManySteps(usize),
+    #[error("the plan promises {0} paths and the limit is 1,000; name folders or patterns instead")]
+    TooManyPaths(usize),
 }
 
 impl Plan {

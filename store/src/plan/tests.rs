@@ -262,12 +262,46 @@ fn a_promise_matches_its_paths_and_no_others() {
 }
 
 #[test]
+fn pasted_and_trailing_spaces_change_nothing_but_the_hash() {
+    let clean = format!("{FORMAT}```sh\nmake \\\n  test\n```\n");
+    let odd = ["\u{a0}", "\u{202f}", "\u{2003}"].map(|space| clean.replace(' ', space));
+    for text in odd.into_iter().chain([clean.replace('\n', " \n")]) {
+        let plan = Plan { warnings: Vec::new(), ..read(&text) };
+        assert_eq!(understood(&plan), understood(&read(&clean)));
+        assert_eq!(plan.diagrams, read(&clean).diagrams);
+        assert_eq!((&plan.text, plan.hash), (&text, hex::encode(Sha256::digest(&text))));
+    }
+}
+
+#[test]
+fn only_a_no_break_space_in_a_command_or_a_path_is_warned_of() {
+    let plan = steps(
+        &"1.~**A~b**~-~See~`c~d`.\n~~~- Run:~`grep 'a~b' c`\n~~~- Files: `e~f.md`".replace('~', "\u{a0}"),
+    );
+    assert_eq!((plan.commands(), plan.files()), (vec!["grep 'a b' c"], vec!["e f.md"]));
+    let warned = plan.warnings.iter().map(|warning| (warning.line, warning.text.contains("U+00A0")));
+    assert_eq!(warned.collect::<Vec<_>>(), [(Some(5), true), (Some(6), true)]);
+}
+
+#[test]
+fn steps_and_promised_paths_have_limits() {
+    let with_steps = |count| revise(&format!("## Steps\n{}", "1. Do\n".repeat(count)), None);
+    assert_eq!(with_steps(200).map(|plan| plan.steps.len()), Ok(200));
+    assert_eq!(with_steps(201), Err(PlanError::TooManySteps(201)));
+    let paths: String = (0..1001).map(|number| format!("`{number}.md`, ")).collect();
+    assert_eq!(
+        revise(&format!("## Steps\n1. Do\n   - Files: {paths}"), None),
+        Err(PlanError::TooManyPaths(1001))
+    );
+}
+
+#[test]
 fn a_comment_follows_its_text_into_the_next_revision() {
     let old = "1. a\n2. b\n3. c\n4. d\n";
-    assert_eq!(carry(2..=3, old, "1. new\n2. a\n3. b\n4. c\n"), Some(3..=4));
-    assert_eq!(carry(1..=1, old, "b\nc\nd\na\n"), Some(4..=4));
-    assert_eq!(carry(2..=2, old, "1. a\n2. other\n3. c\n"), None);
-    assert_eq!(carry(0..=9, old, old).or(carry(9..=9, old, old)), None);
+    assert_eq!(carry(old, "1. new\n2. a\n3. b\n4. c\n")(2..=3), Some(3..=4));
+    assert_eq!(carry(old, "b\nc\nd\na\n")(1..=1), Some(4..=4));
+    assert_eq!(carry(old, "1. a\n2. other\n3. c\n")(2..=2), None);
+    assert_eq!(carry(old, old)(0..=9).or(carry(old, old)(9..=9)), None);
 }
 
 #[test]

@@ -6,6 +6,10 @@ use crate::session::{Comment, Lines};
 use crate::text::count;
 use crate::{Actor, CommentId, Refusal, RevisionNumber};
 
+/// The most comments on one revision, and the most text in them.
+const COMMENT_LIMIT: usize = 1000;
+const COMMENT_BYTES: usize = 8 * 1024 * 1024;
+
 impl Decision<'_> {
     pub fn comment(
         &mut self,
@@ -29,7 +33,7 @@ impl Decision<'_> {
             || Refusal::failed(format!("revision {number} has only {}", count(plan.lines().count(), "line")));
         let quote =
             lines.map(|lines| lines.of(plan).ok_or_else(past_the_end)).transpose()?.unwrap_or_default();
-        Ok(self.add_comment(actor, Comment { lines, quote, ..self.new_comment(actor, text) }))
+        self.add_comment(actor, Comment { lines, quote, ..self.new_comment(actor, text) })
     }
 
     /// A reply reopens its thread. One to a comment that stayed on an earlier revision quotes it instead.
@@ -37,10 +41,11 @@ impl Decision<'_> {
         let reply = self.new_comment(actor, some_words(text)?);
         let to = self.known_comment(to)?.clone();
         if to.revision != reply.revision {
-            return Ok(self.add_comment(actor, Comment { quote: to.text, ..reply }));
+            return self.add_comment(actor, Comment { quote: to.text, ..reply });
         }
+        self.need_room_for(&reply)?;
         self.resolve(actor, to.id, false)?;
-        Ok(self.add_comment(actor, Comment { parent: Some(to.root()), lines: to.lines, ..reply }))
+        self.add_comment(actor, Comment { parent: Some(to.root()), lines: to.lines, ..reply })
     }
 
     pub fn resolve(&mut self, actor: &Actor, id: CommentId, resolved: bool) -> Result<(), Refusal> {
@@ -61,10 +66,12 @@ impl Decision<'_> {
             .review
             .open_comments()
             .find(|comment| comment.by == actor.name && comment.text == text);
-        let id = kept
-            .map(|comment| comment.id)
-            .unwrap_or_else(|| self.add_comment(actor, self.new_comment(actor, text)));
-        Refusal::new(refusal.kind, format!("{refusal}; your text is kept as comment {id}"))
+        let id = kept.map(|comment| comment.id);
+        let fate = match id.map_or_else(|| self.add_comment(actor, self.new_comment(actor, text)), Ok) {
+            Ok(id) => format!("your text is kept as comment {id}"),
+            Err(full) => format!("your text is not kept, as {full}"),
+        };
+        Refusal::new(refusal.kind, format!("{refusal}; {fate}"))
     }
 
     fn known_comment(&self, id: CommentId) -> Result<&Comment, Refusal> {
@@ -89,9 +96,22 @@ impl Decision<'_> {
         }
     }
 
-    fn add_comment(&mut self, actor: &Actor, comment: Comment) -> CommentId {
+    fn add_comment(&mut self, actor: &Actor, comment: Comment) -> Result<CommentId, Refusal> {
+        self.need_room_for(&comment)?;
         let id = comment.id;
         self.did(actor, ReviewEvent::Commented { comment });
-        id
+        Ok(id)
+    }
+
+    fn need_room_for(&self, new: &Comment) -> Result<(), Refusal> {
+        let others = self.session.review.comments.iter().filter(|other| other.revision == new.revision);
+        let all = others.map(|other| &**other).chain([new]);
+        let bytes: usize = all.clone().map(|each| each.text.len() + each.quote.len()).sum();
+        if all.count() > COMMENT_LIMIT || bytes > COMMENT_BYTES {
+            return Err(Refusal::failed(
+                "a revision's comments have a limit of 1,000, and of 8 MiB; send them with `plan context`, and revise",
+            ));
+        }
+        Ok(())
     }
 }

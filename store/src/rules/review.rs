@@ -1,5 +1,6 @@
 //! Rules for revisions: proposing one, sending it back, and closing its review.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -99,11 +100,11 @@ impl Decision<'_> {
         else {
             return Vec::new();
         };
-        let mut carried = Vec::new();
+        let (mut carried, carry) = (Vec::new(), LazyCell::new(|| plan::carry(&previous.text, &next.text)));
         for root in review.open_comments().filter(|comment| comment.parent.is_none()) {
             let thread: Vec<&Comment> =
                 review.open_comments().filter(|comment| comment.root() == root.id).collect();
-            let lines = root.lines.and_then(|lines| plan::carry(lines.range(), &previous.text, &next.text));
+            let lines = root.lines.and_then(|lines| carry(lines.range()));
             if lines.is_some() || thread.iter().any(|comment| !comment.sent) {
                 carried.extend(thread.iter().map(|comment| (comment.id, lines.clone().map(Lines::from))));
             }

@@ -9,6 +9,9 @@ use crate::permission::Access;
 use crate::session::{About, Mode, Progress, QuestionKind, Run, RunStatus, Stage, ThreadId};
 use crate::{Actor, Refusal, UserName};
 
+/// The most commands of people's own that one session has open.
+const WAITING_COMMANDS: usize = 32;
+
 impl Decision<'_> {
     /// While a run's agent is at work the message is for it; at a checkpoint it opens a discussion.
     pub fn prompt(&mut self, actor: &Actor, text: &str) -> Result<(), Refusal> {
@@ -56,6 +59,12 @@ impl Decision<'_> {
     pub fn command(&mut self, actor: &Actor, line: &str) -> Result<CallId, Refusal> {
         let arguments = json!({ "command": some_words(line)? });
         self.need_open_session()?;
+        if self.session.thread(ThreadId::Shell).is_some_and(|shell| shell.calls.len() >= WAITING_COMMANDS) {
+            let name = &self.session.name;
+            return Err(Refusal::failed(format!(
+                "{WAITING_COMMANDS} commands are waiting, which is the limit; let them finish, or `session stop {name}`"
+            )));
+        }
         let id = CallId(format!("own{}", self.session.seq.next()));
         let call = Call { id: id.clone(), tool: "bash".to_owned(), arguments, signature: None };
         self.did(actor, TurnEvent::Commanded { call });

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use countersign_store::RevisionNumber;
 use countersign_store::plan::{Badge, Drawing, Plan};
 use countersign_store::session::Session;
+use countersign_store::text::plain_spaces;
 use ratatui::text::Span;
 
 use crate::markdown::{self, Sourced};
@@ -42,7 +43,7 @@ impl Document {
     }
 
     pub fn text(&self) -> &[Sourced] {
-        self.text.get_or_init(|| markdown::render(&self.plan.text, self.width))
+        self.text.get_or_init(|| markdown::render(&plain_spaces(&self.plan.text), self.width))
     }
 
     pub fn changes(&self) -> &[Sourced] {

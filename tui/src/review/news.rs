@@ -73,7 +73,7 @@ impl ReviewScreen {
     fn adopt(&mut self, scene: &Scene) {
         let old = std::mem::replace(&mut self.document, Document::latest(scene.session));
         let lines =
-            self.commented.and_then(|lines| carry(lines.range(), &old.plan.text, &self.document.plan.text));
+            self.commented.and_then(|lines| carry(&old.plan.text, &self.document.plan.text)(lines.range()));
         self.commented = lines.map(Into::into);
         let (number, plan) = old.baseline.filter(|_| self.unseen).unwrap_or((old.number, old.plan));
         self.document.compare_with(number, plan);

@@ -6,7 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html};
 
 use super::page::figure;
 use crate::plan::{Diagram, Plan};
-use crate::text::harmless;
+use crate::text::{harmless, plain_spaces};
 
 pub fn escaped(text: &str) -> String {
     harmless(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -14,7 +14,7 @@ pub fn escaped(text: &str) -> String {
 
 /// Each diagram stands in place of its fence, or at the end of its section, or else last.
 pub fn render(plan: &Plan) -> String {
-    let text = harmless(&plan.text);
+    let text = plain_spaces(&harmless(&plan.text));
     let mut options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
     options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, text.starts_with("---"));
     let mut page = Page { plan, events: Vec::new(), drawn: HashSet::new(), targets: Vec::new() };

@@ -49,10 +49,11 @@ impl Plan {
         layout::promote_headings(&mut blocks);
         let layout = Layout::new(&blocks);
 
-        plan.read_steps(&layout);
+        plan.read_steps(&layout)?;
         layout.sections.iter().for_each(|(kind, node)| plan.read_section(*kind, *node));
         plan.read_opening(&layout, &source, draft.title.as_deref());
         plan.warn_of_stray_commands(&blocks);
+        plan.warn_of_odd_spaces();
         let beside = draft.diagrams.into_iter().map(|draft| Candidate { draft, lines: None });
         plan.admit_diagrams(beside.chain(plan.fences(&blocks)).collect(), previous, settings);
         plan.compare_steps(previous.map_or(&[], |previous| &previous.steps));
@@ -62,14 +63,15 @@ impl Plan {
         Ok(plan)
     }
 
-    fn read_steps(&mut self, layout: &Layout<'_>) {
+    fn read_steps(&mut self, layout: &Layout<'_>) -> Result<(), PlanError> {
         let mut found = Steps::new(&self.text);
         for nodes in &layout.work {
             found.read(nodes, None);
         }
-        let found = found.finish();
+        let found = found.finish()?;
         (self.phases, self.steps) = (found.phases, found.steps);
         self.warnings.extend(found.warnings);
+        Ok(())
     }
 
     fn read_section(&mut self, kind: SectionKind, node: Node<'_>) {

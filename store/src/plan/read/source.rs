@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::vocabulary;
-use crate::plan::{SectionKind, Warning};
-use crate::text::harmless;
+use crate::plan::{Plan, SectionKind, Warning};
+use crate::text::{harmless, is_odd_space, plain_spaces};
 
 pub struct Source {
     pub markdown: String,
@@ -16,7 +16,7 @@ pub struct Source {
 impl Source {
     pub fn new(text: &str, warnings: &mut Vec<Warning>) -> Self {
         warn_of_hidden_characters(text, warnings);
-        let text = with_numbered_headings(&dedented(text));
+        let text = with_numbered_headings(&trimmed(&plain_spaces(text)));
         let (front, body) =
             text.split_at_checked(front_matter_end(&text).unwrap_or(0)).unwrap_or(("", &text));
         let pairs = front
@@ -58,11 +58,34 @@ fn warn_of_hidden_characters(text: &str, warnings: &mut Vec<Warning>) {
     }
 }
 
-/// A plan from an indented here-document would otherwise be one code block.
-fn dedented(text: &str) -> String {
+impl Plan {
+    /// What runs is what a reviewer sees, but a file's name or a quoted string may have meant its odd space.
+    pub(super) fn warn_of_odd_spaces(&mut self) {
+        let signed = [self.commands(), self.files()].concat().join("\n");
+        let is_signed = |part: &&str| part.contains(is_odd_space) && signed.contains(&plain_spaces(part));
+        for (line, number) in self.text.lines().zip(1..) {
+            let mut code =
+                line.split('`').skip(1).step_by(2).chain(line.split(['|', ',', ':', '$'])).map(str::trim);
+            if let Some(space) =
+                code.find(is_signed).and_then(|part| part.chars().find(|it| is_odd_space(*it)))
+            {
+                let name = format!("a no-break or other special space (U+{:04X})", u32::from(space));
+                self.warnings
+                    .push(Warning::at(number, format!("{name} in a command or path is read as a plain one")));
+            }
+        }
+    }
+}
+
+/// A plan from an indented here-document would otherwise be one code block, and a space that nobody sees
+/// after a backslash would cut a command in two.
+fn trimmed(text: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let common = text.lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    text.split('\n').map(|line| line.get(common..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
+    text.split('\n')
+        .map(|line| line.get(common..).unwrap_or_default().trim_end())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Markdown reads an underlined "2. Steps" as a list item.

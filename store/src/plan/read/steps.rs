@@ -7,7 +7,7 @@ use super::phrase::Phrase;
 use super::shape::{has_fields, has_listed_steps, is_phase, noun, own_of_last, step_test};
 use super::vocabulary::{self, Field, Noun};
 use super::{shortened, unnumbered};
-use crate::plan::{Badge, Lines, Phase, Step, Warning, distinct};
+use crate::plan::{Badge, Lines, PATH_LIMIT, Phase, PlanError, STEP_LIMIT, Step, Warning, distinct};
 use crate::risk::{self, Risk};
 
 pub struct Steps<'a> {
@@ -29,9 +29,14 @@ impl<'a> Steps<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Self {
-        needs::resolve(&mut self.steps, &self.wishes, &mut self.warnings);
-        self
+    /// The limits come first, as each step and each path is compared with every other.
+    pub fn finish(mut self) -> Result<Self, PlanError> {
+        match (self.steps.len(), self.steps.iter().map(|step| step.files.len()).sum()) {
+            (steps, _) if steps > STEP_LIMIT => return Err(PlanError::TooManySteps(steps)),
+            (_, paths) if paths > PATH_LIMIT => return Err(PlanError::TooManyPaths(paths)),
+            _ => needs::resolve(&mut self.steps, &self.wishes, &mut self.warnings),
+        }
+        Ok(self)
     }
 
     /// Reads `nodes` as steps of `phase`, and returns those that belong to no step.

@@ -3,6 +3,7 @@
 mod agent;
 mod approval;
 mod ledger;
+mod limits;
 mod property;
 mod review;
 mod run;

@@ -1,0 +1,39 @@
+//! Input past a limit is refused by name, and the session goes on.
+
+use countersign_tests::{Reply, Team};
+use serde_json::json;
+
+use crate::PLAN;
+
+const MIB: usize = 1024 * 1024;
+
+#[tokio::test]
+async fn oversized_text_is_refused_wherever_it_comes_in() {
+    let team = Team::start().await;
+    team.alice.submit("demo", PLAN).await;
+    let before = team.vic.does("session log demo").await;
+
+    for line in ["say demo -", "ask demo -", "plan comment demo --rev 1 -", "plan context demo --rev 1 -"] {
+        team.bob.pipe(line, "a".repeat(MIB + 1)).await.fails(1, "1 MiB");
+    }
+    team.bob.pipe("plan submit demo", "a".repeat(60_001)).await.fails(1, "60,000");
+    team.bob.pipe("plan submit demo", format!("## Steps\n{}", "1. Do\n".repeat(201))).await.fails(1, "200");
+
+    assert_eq!(team.vic.does("session log demo").await, before);
+}
+
+#[tokio::test]
+async fn a_model_that_does_not_stop_is_cut_off_and_none_of_its_calls_run() {
+    let team = Team::start().await;
+    let (talker, mut caller) = (team.model.hold(), team.model.hold());
+    (0..5).for_each(|_| talker.text(&"a".repeat(MIB)));
+    (0..257).for_each(|_| caller.call("write_file", json!({ "path": "made.txt", "content": "" })));
+    team.model.will([Reply::text("Back again.")]);
+    team.alice.does("session new demo --mode build").await;
+
+    team.alice.run("ask demo --wait talk").await.fails(1, "4 MiB");
+    team.alice.run("ask demo --wait call").await.fails(1, "256 calls");
+
+    team.alice.run("ask demo --wait hello").await.prints("Back again.");
+    assert!(!team.project.has("made.txt"));
+}
