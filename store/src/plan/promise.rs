@@ -35,8 +35,11 @@ impl Promise {
         let path = tidy(path);
         let folders = path.match_indices('/').filter_map(|(end, _)| path.get(..end));
         let mut candidates = folders.chain([path.as_str()]);
-        self.path.is_empty()
-            || candidates.any(|each| each == self.path || self.glob().is_some_and(|glob| glob.is_match(each)))
+        // Compiling a glob costs far more than ruling it out by how it ends.
+        let end =
+            self.fixed_end().rsplit(['/', '\\']).next().filter(|end| !end.contains('<')).unwrap_or_default();
+        let fits = |each: &str| each.ends_with(end) && self.glob().is_some_and(|glob| glob.is_match(each));
+        self.path.is_empty() || candidates.any(|each| each == self.path || fits(each))
     }
 
     /// Whether one file could keep both promises. Between two patterns, doubt counts as yes.

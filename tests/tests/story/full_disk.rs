@@ -4,7 +4,7 @@
 
 use countersign_tests::{Team, eventually};
 
-use crate::PLAN;
+use crate::plans::TALLY;
 
 /// Less than the database holds already, and enough for the server's log.
 const LITTLE_ROOM: Option<u64> = Some(16 * 1024);
@@ -25,7 +25,7 @@ async fn in_the_middle_of_a_run() -> Team {
 #[tokio::test]
 async fn a_command_that_cannot_be_saved_is_refused_and_leaves_no_trace() {
     let team = Team::start().await;
-    team.alice.submit("demo", PLAN).await;
+    team.alice.submit("demo", TALLY).await;
     let before = team.vic.does("session log demo --json").await;
 
     // Not even the server's log can be written.

@@ -3,14 +3,14 @@
 use countersign_tests::{Reply, Team};
 use serde_json::json;
 
-use crate::PLAN;
+use crate::plans::TALLY;
 
 const MIB: usize = 1024 * 1024;
 
 #[tokio::test]
 async fn oversized_text_is_refused_wherever_it_comes_in() {
     let team = Team::start().await;
-    team.alice.submit("demo", PLAN).await;
+    team.alice.submit("demo", TALLY).await;
     let before = team.vic.does("session log demo").await;
 
     for line in ["say demo -", "ask demo -", "plan comment demo --rev 1 -", "plan context demo --rev 1 -"] {

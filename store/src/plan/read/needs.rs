@@ -1,5 +1,7 @@
 //! What `(after …)` means: which earlier steps a step waits for.
 
+use std::collections::HashMap;
+
 use super::fields::NOTHING;
 use super::phrase::{Phrase, Words};
 use super::vocabulary::{is_one_of, key};
@@ -49,8 +51,11 @@ pub fn take_clause(phrase: Phrase<'_>) -> (Words, Vec<String>) {
 
 /// Gives each step its needs. They always point backward: any other falls back to the step before.
 pub fn resolve(steps: &mut [Step], wishes: &[Wish], warnings: &mut Vec<Warning>) {
+    let titles: HashMap<String, usize> =
+        steps.iter().enumerate().rev().map(|(index, step)| (key(&step.title), index + 1)).collect();
     for (index, wish) in wishes.iter().enumerate() {
-        let mut finder = Finder { steps, wishes, index, needs: Vec::new(), doubts: Vec::new() };
+        let mut finder =
+            Finder { steps, wishes, titles: &titles, index, needs: Vec::new(), doubts: Vec::new() };
         if wish.after.is_empty() {
             finder.needs.push(index);
         }
@@ -70,6 +75,8 @@ pub fn resolve(steps: &mut [Step], wishes: &[Wish], warnings: &mut Vec<Warning>)
 struct Finder<'a> {
     steps: &'a [Step],
     wishes: &'a [Wish],
+    /// The number of the first step that has each title.
+    titles: &'a HashMap<String, usize>,
     /// Of the step that waits; also the number of the step before it.
     index: usize,
     needs: Vec<usize>,
@@ -132,9 +139,7 @@ impl Finder<'_> {
     }
 
     fn titled(&self, title: &str) -> Option<usize> {
-        let is_named = |step: &Step| step.title.len() <= title.len() * 2 && key(&step.title) == title;
-        let could_be_title = title.contains(char::is_alphabetic);
-        could_be_title.then(|| self.steps.iter().position(is_named)).flatten().map(|index| index + 1)
+        self.titles.get(title).copied().filter(|_| title.contains(char::is_alphabetic))
     }
 
     /// The number that the author wrote beside a step counts before its position.
