@@ -89,6 +89,12 @@ pub fn among(word: &str, words: &str) -> bool {
     words.split_ascii_whitespace().any(|each| each.eq_ignore_ascii_case(word))
 }
 
+/// Lower case, as far as that keeps every letter at its offset.
+pub fn fold_case(text: &str) -> String {
+    let fold = |letter: char| letter.to_lowercase().next().filter(|low| low.len_utf8() == letter.len_utf8());
+    text.chars().map(|letter| fold(letter).unwrap_or(letter)).collect()
+}
+
 /// "1 step", "3 steps".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

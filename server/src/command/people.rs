@@ -3,7 +3,7 @@
 use countersign_store::command::UserCommand;
 use countersign_store::db::Invitation;
 use countersign_store::text::{count, list};
-use countersign_store::{Key, Refusal};
+use countersign_store::{Key, Refusal, Role};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
@@ -54,8 +54,9 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
             caller.show(&roster.people, table(rows, "Nobody yet.")).await
         }
         UserCommand::Role { name, role } => {
-            let words = format!("{name} is now a {role}.");
-            hub.change_people(&actor, format!("made {name} a {role}"), move |db| db.set_role(&name, role))
+            let a = if role == Role::Admin { "an" } else { "a" };
+            let words = format!("{name} is now {a} {role}.");
+            hub.change_people(&actor, format!("made {name} {a} {role}"), move |db| db.set_role(&name, role))
                 .await?;
             caller.done(words).await
         }

@@ -134,7 +134,10 @@ mod tests {
     fn the_example_is_the_defaults_and_each_of_its_settings_is_real() {
         let example =
             std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../config.example.toml")).unwrap();
-        assert_eq!(Config::parse(&example), Ok(Config::default()));
+        assert_eq!(
+            Config { written: toml::Table::new(), ..Config::parse(&example).unwrap() },
+            Config::default()
+        );
         let lines = example
             .lines()
             .map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));

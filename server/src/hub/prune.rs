@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -74,13 +75,32 @@ impl Hub {
             let moved = |(number, path): &(usize, &PathBuf)| {
                 hub.unless_in_use(path, || fs::rename(path, trash.path().join(number.to_string())).is_ok())
             };
-            Ok::<_, Refusal>(leftovers.iter().enumerate().filter(moved).count())
+            let removed = leftovers.iter().enumerate().filter(moved).count();
+            make_removable(trash.path());
+            trash.close().map(|()| removed).map_err(Refusal::failed)
         })
         .await
     }
 
+    /// What is kept for sessions, and what a backup or a pruning that was cut short left a day ago.
     fn kept_folders(&self) -> HashSet<PathBuf> {
-        let kinds = ["scratch", "snapshots", "caches"].map(|kind| self.sources.data.join(kind).read_dir());
-        kinds.into_iter().flatten().flatten().flatten().map(|entry| entry.path()).collect()
+        let entries = |kind| self.sources.data.join(kind).read_dir().into_iter().flatten().flatten();
+        let abandoned = entries("").filter(|entry| {
+            let age =
+                entry.metadata().and_then(|about| about.modified()).ok().and_then(|at| at.elapsed().ok());
+            let name = entry.file_name();
+            age > Some(EVERY)
+                && ["backup-", "trash-"].iter().any(|start| name.to_string_lossy().starts_with(start))
+        });
+        let kept = ["scratch", "snapshots", "caches"].into_iter().flat_map(entries);
+        kept.chain(abandoned).map(|entry| entry.path()).collect()
+    }
+}
+
+/// Some package caches, such as Go's, make their folders read-only.
+fn make_removable(top: &Path) {
+    let entries = ignore::WalkBuilder::new(top).standard_filters(false).build().flatten();
+    for folder in entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())) {
+        _ = fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o700));
     }
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::{Error, Reader, Writer, link};
 use crate::event::{Entry, Event, QuestionEvent, ReviewEvent, RunEvent, SessionEvent, TurnEvent};
+use crate::text::fold_case;
 use crate::word::display_as_word;
 use crate::{Refusal, Seq, SessionId, UserName};
 
@@ -132,11 +133,8 @@ fn spaced(text: &str) -> String {
 
 /// One line around the longest of the words. The index ignores endings, so the start of the word will do.
 fn snippet<'a>(text: &str, words: impl Iterator<Item = &'a str>) -> String {
-    let fold = |text: &str| -> String {
-        let same_size = |it: char| it.to_lowercase().next().filter(|lower| lower.len_utf8() == it.len_utf8());
-        text.chars().map(|it| same_size(it).unwrap_or(it)).collect()
-    };
-    let (folded, word) = (fold(text), fold(words.max_by_key(|word| word.len()).unwrap_or_default()));
+    let (folded, word) =
+        (fold_case(text), fold_case(words.max_by_key(|word| word.len()).unwrap_or_default()));
     let mut starts = (1..=word.len().min(AROUND.1)).rev().filter_map(|length| word.get(..length));
     let at = starts.find_map(|start| folded.find(start)).unwrap_or(0);
     let from = text.floor_char_boundary(at.saturating_sub(AROUND.0));

@@ -48,7 +48,7 @@ const SESSIONS: &[Shortcut] = &[
 const CONNECTIONS: &[Shortcut] = &[changes('x', "kick", "kick {}"), INVITE];
 const PEOPLE: &[Shortcut] =
     &[INVITE, changes('r', "role", "user role {} "), changes('x', "remove", "user remove {}")];
-const AUDIT: &[Shortcut] = &[looks(Key::Char('v'), "verify", "audit verify")];
+const AUDIT: &[Shortcut] = &[looks(Key::Char('v'), "verify", "audit verify"), INVITE];
 const SERVER: &[Shortcut] = &[INVITE, NEW_SESSION, looks(Key::Char('s'), "settings", "settings")];
 
 impl Tab {
@@ -82,7 +82,7 @@ impl Tab {
             Self::Connections => CONNECTIONS,
             Self::People => PEOPLE,
             Self::Audit => AUDIT,
-            Self::Log => &[],
+            Self::Log => &[INVITE],
             Self::Server => SERVER,
         }
     }

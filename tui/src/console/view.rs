@@ -68,10 +68,7 @@ impl Console {
             Focus::Table => {
                 let shortcuts: Vec<_> =
                     self.tab.shortcuts().iter().map(|it| (key_name(it), it.does)).collect();
-                if !shortcuts.is_empty() {
-                    sheet
-                        .keys(&shortcuts.iter().map(|(key, does)| (key.as_str(), *does)).collect::<Vec<_>>());
-                }
+                sheet.keys(&shortcuts.iter().map(|(key, does)| (key.as_str(), *does)).collect::<Vec<_>>());
                 let quit = if self.leaving == Leaving::Detaches { "leave" } else { "stop the server" };
                 sheet.keys(&[
                     ("←→", "tabs"),
@@ -141,7 +138,7 @@ pub(super) fn help() -> String {
     let mut help = "Everywhere\n  ←→ 1-6  choose a tab\n  ↑↓      choose a row\n  enter   show the row in full\n  \
                     /       type any command; `help` lists them\n  y       copy the ssh line\n  q       leave\n"
         .to_owned();
-    for tab in Tab::ALL.into_iter().filter(|tab| !tab.shortcuts().is_empty()) {
+    for tab in Tab::ALL {
         help += &format!("\n{tab:?}\n");
         let line = |it: &Shortcut| {
             format!("  {:7} {:12} {}\n", key_name(it), it.does, it.line.replace("{}", "NAME"))

@@ -4,6 +4,7 @@ mod flat;
 #[cfg(test)]
 mod tests;
 
+use countersign_store::text::fold_case;
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -125,10 +126,4 @@ pub fn highlight(line: &Line, query: &str) -> Option<Line<'static>> {
     }
     marked.spans.extend(flat.spans(start..flat.text.len()));
     (start > 0).then_some(marked)
-}
-
-/// Lower case, as far as that keeps every letter at its offset.
-fn fold_case(text: &str) -> String {
-    let fold = |letter: char| letter.to_lowercase().next().filter(|low| low.len_utf8() == letter.len_utf8());
-    text.chars().map(|letter| fold(letter).unwrap_or(letter)).collect()
 }
