@@ -7,7 +7,11 @@ const LABEL_LIMIT: usize = 400;
 impl Call {
     /// Such calls run side by side, and are safe to repeat after a crash.
     pub fn only_reads(&self) -> bool {
-        matches!(self.tool.as_str(), "read_file" | "list_dir" | "glob" | "grep" | "read_skill")
+        Self::tool_only_reads(&self.tool)
+    }
+
+    pub fn tool_only_reads(tool: &str) -> bool {
+        matches!(tool, "read_file" | "list_dir" | "glob" | "grep" | "read_skill")
     }
 
     /// Such calls keep the session's notes. They neither spoil a step's work nor mend it.

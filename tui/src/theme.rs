@@ -2,6 +2,7 @@
 
 use countersign_store::plan::NodeClass;
 use countersign_store::risk::Risk;
+use countersign_store::session::Mode;
 use ratatui::style::{Color, Style};
 
 pub const PLAIN: Style = Style::new();
@@ -44,6 +45,13 @@ pub const SYNTAX: [(&str, Style); 13] = [
     ("markup.deleted", REMOVED),
     ("markup.heading", STRONG),
 ];
+
+pub fn accent(mode: Mode) -> Style {
+    match mode {
+        Mode::Plan => PLAN,
+        Mode::Build => BUILD,
+    }
+}
 
 /// The same colour for a name on every screen. Never red, which means trouble.
 pub fn person(name: &str) -> Style {

@@ -41,6 +41,13 @@ pub(super) async fn changes(
     caller.show(&changes, words).await
 }
 
+/// What `changes --diff` prints, for a screen.
+pub async fn ledger(live: &LiveSession) -> Result<Vec<(LedgerRow, String)>, Refusal> {
+    let (session, folder) = (live.session(), live.folder.clone());
+    let changes = blocking(move || list(&session, &folder.snapshots, true)).await?;
+    Ok(changes.into_iter().map(|Change { row, diff }| (row, diff.unwrap_or_default())).collect())
+}
+
 /// The session's own changes, then whatever else is uncommitted in its folder.
 fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Result<Vec<Change>> {
     let mut rows = session.ledger.rows();

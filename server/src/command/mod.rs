@@ -26,6 +26,7 @@ use serde_json::json;
 
 pub use self::caller::{Caller, Streams};
 pub use self::fetch::fetch;
+pub use self::ledger::ledger;
 pub use self::library::stored;
 use crate::hub::{Connection, Hub};
 use crate::{blocking, tool};

@@ -22,6 +22,7 @@ use crate::config::{ConfigFile, Settings, Sources};
 use crate::sandbox::Sandbox;
 use crate::session::Sessions;
 use crate::tool::mcp;
+use crate::viewer::Notepads;
 
 pub struct Hub {
     pub sources: Sources,
@@ -32,6 +33,7 @@ pub struct Hub {
     pub sessions: Sessions,
     pub connections: Connections,
     pub folders: Folders,
+    pub notepads: Notepads,
     pub sandbox: Arc<Sandbox>,
     pub mcp: mcp::Servers,
     pub settings: watch::Sender<Arc<Settings>>,
@@ -60,6 +62,7 @@ impl Hub {
             sessions: Sessions::new(summaries),
             connections: Connections::default(),
             folders: Folders::default(),
+            notepads: Notepads::default(),
             sandbox: Arc::new(Sandbox::new()),
             mcp,
             config_file: ConfigFile::new(&settings.config),

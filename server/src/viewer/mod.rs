@@ -1,16 +1,31 @@
 //! The one task for each terminal: it feeds the interface, and paints what comes out.
 
+mod errands;
+mod notepads;
+mod place;
+mod wire;
+
+use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytes::Bytes;
 use countersign_store::Refusal;
 use countersign_store::command::Command;
-use countersign_tui::terminal::Size;
+use countersign_tui::app::{App, Door, Outlook};
+use countersign_tui::terminal::{Colour, Decoder, Painter, Size};
+use futures_util::FutureExt;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use tokio::io::AsyncWrite;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
+use self::errands::Runner;
+pub use self::notepads::Notepads;
+use self::place::Place;
+use self::wire::Wire;
 use crate::hub::{Connection, Hub};
 
 /// A person's terminal, in raw mode, whatever carries it.
@@ -28,12 +43,130 @@ pub enum Inbound {
     Resize(Size),
 }
 
+struct Viewer {
+    hub: Arc<Hub>,
+    connection: Arc<Connection>,
+    app: App,
+    place: Place,
+    /// Leaving a session leads back to the lobby, for someone who has been there.
+    knows_lobby: bool,
+    quitting: bool,
+    runner: Runner,
+    decoder: Decoder,
+    wire: Wire,
+}
+
 /// Shows the lobby, or the screen that `start` names, until the person leaves.
 pub async fn run(
-    _: Arc<Hub>,
-    _: Arc<Connection>,
-    _start: Option<Command>,
-    _: Terminal,
+    hub: Arc<Hub>,
+    connection: Arc<Connection>,
+    start: Option<Command>,
+    terminal: Terminal,
 ) -> Result<(), Refusal> {
-    Err(Refusal::failed("no screens yet"))
+    let Terminal { size, no_colour, inbound, output, gone } = terminal;
+    let me = connection.actor(&hub)?;
+    let door = match start {
+        Some(Command::Attach { session }) => Door::Session(session),
+        Some(Command::Review { session }) => Door::Review(session),
+        _ => Door::Lobby,
+    };
+    let entrance = place::unlock(hub.clone(), me.clone(), door).await?;
+    let mut viewer = Viewer {
+        app: App::new(Outlook { me, size, now: Timestamp::now(), zone: TimeZone::system() }),
+        place: Place::lobby(&hub),
+        knows_lobby: false,
+        quitting: false,
+        runner: Runner::start(),
+        decoder: Decoder::default(),
+        wire: Wire::new(output, Painter::new(size, if no_colour { Colour::Off } else { Colour::On })),
+        hub,
+        connection,
+    };
+    let served = async {
+        viewer.enter(entrance);
+        viewer.serve(inbound, gone).await
+    };
+    let outcome = AssertUnwindSafe(served).catch_unwind().await;
+    viewer.leave();
+    tokio::join!(viewer.wire.restore(), viewer.runner.finish());
+    outcome.unwrap_or_else(|_| {
+        Err(Refusal::failed("this screen failed; the session is unharmed, so connect again"))
+    })
+}
+
+impl Viewer {
+    /// Each turn draws at most once, so whatever happened while the last frame was in flight shares the next.
+    async fn serve(
+        &mut self,
+        mut inbound: mpsc::Receiver<Inbound>,
+        gone: CancellationToken,
+    ) -> Result<(), Refusal> {
+        let (mut roster, mut settings) = (self.hub.roster.subscribe(), self.hub.settings.subscribe());
+        let mut gone = std::pin::pin!(gone.cancelled());
+        let mut behind = true;
+        while !self.quitting {
+            if behind && self.wire.is_free() {
+                behind = false;
+                self.app.outlook.now = Timestamp::now();
+                let frame = self.app.draw();
+                self.run_errands();
+                self.wire.send(frame);
+            }
+            let deadline = self.deadline(behind);
+            tokio::select! {
+                biased;
+                () = &mut gone => break,
+                sent = self.wire.sent() => match sent {
+                    Ok(()) => continue,
+                    Err(_) => break,
+                },
+                Ok(()) = roster.changed() => self.admit_again()?,
+                Ok(()) = settings.changed() => self.admit_again()?,
+                Some(done) = self.runner.next() => self.take_in(done),
+                next = inbound.recv() => match next {
+                    Some(next) => self.hear(next),
+                    None => break,
+                },
+                () = self.place.changed(), if !behind => self.look_again()?,
+                () = until(deadline) => self.decoder.flush(Instant::now()).into_iter().for_each(|it| self.app.input(it)),
+            }
+            self.run_errands();
+            behind = true;
+        }
+        self.connection.farewell().map_or(Ok(()), |farewell| Err(Refusal::failed(farewell)))
+    }
+
+    fn hear(&mut self, inbound: Inbound) {
+        self.app.outlook.now = Timestamp::now();
+        match inbound {
+            Inbound::Bytes(bytes) => {
+                self.decoder.feed(&bytes, Instant::now()).into_iter().for_each(|input| self.app.input(input));
+            }
+            Inbound::Resize(size) => {
+                self.app.outlook.size = size;
+                self.wire.resize(size);
+            }
+        }
+    }
+
+    /// The interface's own deadline only asks for a frame, which a viewer that is behind is owed already.
+    fn deadline(&self, behind: bool) -> Option<Instant> {
+        let redraw = self.app.deadline().filter(|_| !behind).map(|at| {
+            Instant::now()
+                + at.duration_since(self.app.outlook.now).try_into().unwrap_or(std::time::Duration::ZERO)
+        });
+        self.decoder.deadline().into_iter().chain(redraw).min()
+    }
+
+    fn admit_again(&mut self) -> Result<(), Refusal> {
+        self.app.outlook.me = self.connection.actor(&self.hub)?;
+        self.check_access()
+    }
+}
+
+async fn until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => tokio::time::sleep_until(deadline.into()).await,
+        None => std::future::pending().await,
+    }
 }

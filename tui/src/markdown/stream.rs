@@ -5,6 +5,7 @@ use crate::terminal::Row;
 
 pub struct Stream {
     width: usize,
+    margin: usize,
     blocks: Blocks,
     /// The end of the text, which may yet change its meaning.
     tail: String,
@@ -14,8 +15,10 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(width: usize) -> Self {
-        Self { width, blocks: Blocks::new(width), tail: String::new(), rows: Vec::new(), settled: 0 }
+    /// The first `margin` of the `width` columns stay blank.
+    pub fn new(width: usize, margin: usize) -> Self {
+        let blocks = Blocks::new(width.saturating_sub(margin));
+        Self { width, margin, blocks, tail: String::new(), rows: Vec::new(), settled: 0 }
     }
 
     /// Adds text. A row that looks as it did stays the very same row.
@@ -27,7 +30,10 @@ impl Stream {
         let mut earlier = self.rows.split_off(self.settled).into_iter();
         self.settled += lines.len();
         self.blocks.clone().finish(&self.tail, &mut lines);
-        self.rows.extend(lines.iter().map(|sourced| {
+        self.rows.extend(lines.into_iter().map(|mut sourced| {
+            if sourced.line.iter().any(|span| !span.content.is_empty()) {
+                sourced.line.spans.insert(0, " ".repeat(self.margin).into());
+            }
             let row = Row::new(&sourced.line, self.width);
             earlier.next().filter(|old| *old == row).unwrap_or(row)
         }));

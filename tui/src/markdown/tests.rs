@@ -54,7 +54,7 @@ fn code_in_a_known_language_is_coloured() {
 #[test]
 fn a_stream_leaves_its_earlier_rows_alone() {
     for (start, token) in [("", "word "), ("", "- item\n"), ("```\n", "code\n"), ("a|b\n-|-\n", "1|2\n")] {
-        let mut stream = Stream::new(40);
+        let mut stream = Stream::new(40, 0);
         stream.push(&format!("{start}{}", token.repeat(1000)));
         let before = stream.rows().to_vec();
         stream.push(token);
@@ -76,7 +76,7 @@ proptest! {
         tokens in prop::collection::vec("[-*_`~>#|\\[\\]()\\\\<\r\t a漢\n]{1,4}|\n```\n|\na\\|b\n-\\|-\n|\\[a\\]\\(b\\)|(漢 a){120}", 0..25),
         width in 0..50_usize,
     ) {
-        let mut stream = Stream::new(width);
+        let mut stream = Stream::new(width, 0);
         tokens.iter().for_each(|token| stream.push(token));
         let whole: Vec<Row> = render(&tokens.concat(), width).iter().map(|each| Row::new(&each.line, width)).collect();
         prop_assert_eq!(stream.rows(), whole);

@@ -1,31 +1,45 @@
-//! What all viewers of one session share.
+//! What all viewers of one session share. The lock is held to swap pointers, never to lay text out.
 
+mod live;
 mod presence;
+mod window;
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use countersign_store::event::Entry;
-use countersign_store::session::{Session, Work};
+use countersign_store::session::{Session, State, ThreadId, Waiting, Work};
 use countersign_store::{ReviewRules, UserName};
 
+pub use self::live::Live;
+use self::live::Underway;
 pub use self::presence::{Activity, Presence};
+pub(crate) use self::window::Window;
+use crate::transcript::{Item, lock};
 
-pub struct Room;
+pub struct Room(Mutex<Shared>);
 
-/// What a piece of work says while it is under way. None of it is stored.
-pub enum Live<'a> {
-    Text(&'a str),
-    Thinking(&'a str),
-    Calling(&'a str),
-    /// The text so far is void.
-    Retrying {
-        attempt: u32,
-        after: Duration,
-        reason: &'a str,
-    },
-    /// A command's output.
-    Output(&'a str),
+struct Shared {
+    snapshot: Arc<Snapshot>,
+    underway: Underway,
+    seats: Vec<(SeatId, Presence)>,
+    last_seat: SeatId,
+}
+
+type SeatId = u64;
+
+/// The room at one moment. Streamed text grows within it; any other change makes a new one.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    pub session: Arc<Session>,
+    pub state: State,
+    pub waiting: Arc<[Waiting]>,
+    pub facts: Facts,
+    pub present: Arc<[Presence]>,
+    pub window: Arc<Window>,
+    /// What follows the window: replies as they arrive, and commands as they run.
+    pub live: Vec<Item>,
+    /// A few words for each piece of work under way.
+    pub doing: Vec<(Option<ThreadId>, Arc<str>)>,
 }
 
 /// What screens show of a session that is not in its log.
@@ -41,20 +55,134 @@ pub struct Facts {
 }
 
 impl Room {
-    pub fn new(_session: Arc<Session>, _latest: Vec<Entry>) -> Self {
-        Self
+    /// `latest` is the end of the session's log, in order.
+    pub fn new(session: Arc<Session>, latest: Vec<Entry>) -> Self {
+        let snapshot = Snapshot {
+            window: Arc::new(Window::starting_at(
+                latest.first().map_or(session.seq.next(), |first| first.seq),
+            )),
+            session: session.clone(),
+            state: State::Idle,
+            waiting: Arc::default(),
+            facts: Facts::default(),
+            present: Arc::default(),
+            live: Vec::new(),
+            doing: Vec::new(),
+        };
+        let shared = Shared {
+            snapshot: Arc::new(snapshot),
+            underway: Underway::default(),
+            seats: Vec::new(),
+            last_seat: 0,
+        };
+        let room = Self(Mutex::new(shared));
+        room.commit(session, &latest);
+        room
     }
 
-    pub fn commit(&self, _session: Arc<Session>, _entries: &[Entry]) {}
+    pub fn commit(&self, session: Arc<Session>, entries: &[Entry]) {
+        let (work, state, waiting) = (session.work(), session.state(), session.waiting());
+        let shared = &mut *lock(&self.0);
+        let snapshot = Arc::make_mut(&mut shared.snapshot);
+        let window = Arc::make_mut(&mut snapshot.window);
+        for entry in entries {
+            window.push(entry, shared.underway.finished_by(entry));
+        }
+        window.trim();
+        shared.underway.keep_to(work, &session);
+        (snapshot.session, snapshot.state, snapshot.waiting) = (session, state, waiting.into());
+        shared.underway.show(snapshot);
+    }
 
-    pub fn stream(&self, _work: &Work, _live: Live<'_>) {}
+    pub fn stream(&self, work: &Work, live: Live<'_>) {
+        let shared = &mut *lock(&self.0);
+        if shared.underway.hear(work, live) {
+            shared.underway.show(Arc::make_mut(&mut shared.snapshot));
+        }
+    }
 
-    /// Forgets what `work` has streamed. Its result, if it has one, comes with the same wake-up.
-    pub fn end(&self, _work: &Work) {}
+    /// What `work` has streamed stays on the screens until its result is committed, or it starts over.
+    pub fn end(&self, work: &Work) {
+        lock(&self.0).underway.end(work);
+    }
 
-    pub fn amend_facts(&self, _amend: impl FnOnce(&mut Facts)) {}
+    pub fn amend_facts(&self, amend: impl FnOnce(&mut Facts)) {
+        amend(&mut Arc::make_mut(&mut lock(&self.0).snapshot).facts);
+    }
 
     pub fn present(&self) -> Vec<UserName> {
-        Vec::new()
+        self.snapshot().present.iter().map(|person| person.name.clone()).collect()
+    }
+
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
+        lock(&self.0).snapshot.clone()
+    }
+}
+
+impl Shared {
+    /// Says whether the others have anything new to see.
+    fn call_roll(&mut self) -> bool {
+        let mut present: Vec<Presence> = Vec::new();
+        for (_, seated) in &self.seats {
+            match present.iter_mut().find(|person| person.name == seated.name) {
+                Some(person) => person.activity = person.activity.max(seated.activity),
+                None => present.push(seated.clone()),
+            }
+        }
+        let changed = *self.snapshot.present != present;
+        if changed {
+            Arc::make_mut(&mut self.snapshot).present = present.into();
+        }
+        changed
+    }
+}
+
+/// One terminal's place in a room, given up when it is dropped.
+pub struct Seat {
+    room: Arc<Room>,
+    id: SeatId,
+    activity: Activity,
+    wake_viewers: Box<dyn Fn() + Send>,
+}
+
+impl Seat {
+    pub fn take(room: Arc<Room>, name: UserName, wake_viewers: impl Fn() + Send + 'static) -> Self {
+        let id = {
+            let mut shared = lock(&room.0);
+            shared.last_seat += 1;
+            shared.last_seat
+        };
+        let activity = Activity::default();
+        let seat = Self { room, id, activity, wake_viewers: Box::new(wake_viewers) };
+        seat.rearrange(|seats| seats.push((id, Presence { name, activity })));
+        seat
+    }
+
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
+        self.room.snapshot()
+    }
+
+    pub(crate) fn report(&mut self, activity: Activity) {
+        if std::mem::replace(&mut self.activity, activity) != activity {
+            self.rearrange(|seats| {
+                seats.iter_mut().filter(|(id, _)| *id == self.id).for_each(|(_, me)| me.activity = activity);
+            });
+        }
+    }
+
+    fn rearrange(&self, change: impl FnOnce(&mut Vec<(SeatId, Presence)>)) {
+        let mut shared = lock(&self.room.0);
+        change(&mut shared.seats);
+        let changed = shared.call_roll();
+        drop(shared);
+        if changed {
+            (self.wake_viewers)();
+        }
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.rearrange(|seats| seats.retain(|(id, _)| *id != self.id));
     }
 }

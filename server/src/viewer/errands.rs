@@ -1,0 +1,172 @@
+//! Does what the interface asks for: beside drawing, in order, and to the end even if the link drops.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use countersign_store::event::Entry;
+use countersign_store::{Refusal, Role, Seq, SessionId};
+use countersign_tui::app::{Door, Errand, Names, Ticket};
+use countersign_tui::screen::{Replied, Reply, Request};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::sync::mpsc;
+
+use super::Viewer;
+use super::place::{self, Entrance};
+use crate::hub::{Connection, Hub};
+use crate::session::{LiveSession, gone};
+use crate::{blocking, command, tool};
+
+const MOST_WAITING: usize = 256;
+/// How many of a workspace's files `@` completes.
+const MOST_FILES: usize = 50_000;
+/// How long someone who leaves waits for their last commands.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub(super) enum Done {
+    Replied(Ticket, Box<Request>, Replied),
+    Unlocked(Entrance),
+    Earlier(SessionId, Range<Seq>, Vec<Entry>),
+    Names(Names),
+    Refused(Refusal),
+}
+
+pub(super) struct Runner {
+    waiting: mpsc::Sender<BoxFuture<'static, Option<Done>>>,
+    done: mpsc::Receiver<Done>,
+}
+
+impl Runner {
+    pub fn start() -> Self {
+        let (waiting, mut queue) = mpsc::channel::<BoxFuture<'static, Option<Done>>>(MOST_WAITING);
+        let (report, done) = mpsc::channel(1);
+        tokio::spawn(async move {
+            while let Some(errand) = queue.recv().await {
+                let failed =
+                    |_| Some(Done::Refused(Refusal::failed("that failed inside the server; see its log")));
+                if let Some(done) =
+                    std::panic::AssertUnwindSafe(errand).catch_unwind().await.unwrap_or_else(failed)
+                {
+                    _ = report.send(done).await;
+                }
+            }
+        });
+        Self { waiting, done }
+    }
+
+    /// Says whether there was room.
+    pub fn queue(&self, errand: impl Future<Output = Option<Done>> + Send + 'static) -> bool {
+        self.waiting.try_send(errand.boxed()).is_ok()
+    }
+
+    pub async fn next(&mut self) -> Option<Done> {
+        self.done.recv().await
+    }
+
+    pub async fn finish(self) {
+        let Self { waiting, mut done } = self;
+        drop(waiting);
+        _ = tokio::time::timeout(PATIENCE, async { while done.recv().await.is_some() {} }).await;
+    }
+}
+
+impl Viewer {
+    pub(super) fn run_errands(&mut self) {
+        for errand in self.app.take_errands() {
+            match errand {
+                Errand::Signal(bytes) => self.wire.signal(&bytes),
+                Errand::Detach if self.knows_lobby => self.go(Door::Lobby),
+                Errand::Detach | Errand::Quit => self.quitting = true,
+                Errand::Go(door) => self.go(door),
+                Errand::Ask(ticket, request) => self.ask(ticket, request),
+                Errand::Earlier(range) => self.in_session(|hub, live| async move {
+                    let (id, wanted) = (live.id, range.clone());
+                    Ok(Done::Earlier(id, range, hub.store.read(move |db| db.entries(id, wanted)).await?))
+                }),
+                Errand::Names => {
+                    let may_read = self.app.outlook.me.role >= Role::Reviewer;
+                    self.in_session(|hub, live| names(hub, live, may_read));
+                }
+            }
+        }
+    }
+
+    fn go(&mut self, door: Door) {
+        self.queue(
+            place::unlock(self.hub.clone(), self.app.outlook.me.clone(), door)
+                .map(|it| it.map(Done::Unlocked)),
+        );
+    }
+
+    fn in_session<F>(&mut self, errand: impl FnOnce(Arc<Hub>, Arc<LiveSession>) -> F)
+    where
+        F: Future<Output = Result<Done, Refusal>> + Send + 'static,
+    {
+        if let Some(live) = self.place.session() {
+            self.queue(errand(self.hub.clone(), live.clone()));
+        }
+    }
+
+    fn queue(&mut self, errand: impl Future<Output = Result<Done, Refusal>> + Send + 'static) {
+        if !self.runner.queue(errand.map(|done| Some(done.unwrap_or_else(Done::Refused)))) {
+            self.app.warn(&too_many().message);
+        }
+    }
+
+    fn ask(&mut self, ticket: Ticket, request: Request) {
+        let (hub, connection, live) =
+            (self.hub.clone(), self.connection.clone(), self.place.session().cloned());
+        let asked = Box::new(request.clone());
+        let errand = async move {
+            let result = serve(&hub, &connection, live, (*asked).clone()).await;
+            Some(Done::Replied(ticket, asked, result))
+        };
+        if !self.runner.queue(errand) {
+            self.app.replied(ticket, request, Err(too_many()));
+        }
+    }
+
+    pub(super) fn take_in(&mut self, done: Done) {
+        match done {
+            Done::Replied(ticket, request, result) => self.app.replied(ticket, *request, result),
+            Done::Unlocked(entrance) => self.enter(entrance),
+            Done::Earlier(id, range, entries) if self.place.session().is_some_and(|live| live.id == id) => {
+                self.app.prepend(range, &entries);
+            }
+            Done::Earlier(..) => {}
+            Done::Names(names) => self.app.offer(names),
+            Done::Refused(refusal) => self.app.warn(&refusal.message),
+        }
+    }
+}
+
+fn too_many() -> Refusal {
+    Refusal::failed(format!("{MOST_WAITING} commands are waiting already; try again in a moment"))
+}
+
+async fn serve(
+    hub: &Arc<Hub>,
+    connection: &Connection,
+    live: Option<Arc<LiveSession>>,
+    request: Request,
+) -> Replied {
+    match request {
+        Request::Run { command, stdin, json } => {
+            command::capture(hub, connection, command, stdin, json).await.map(Reply::Printed)
+        }
+        Request::Plan(number) => {
+            Ok(Reply::Plan(command::stored(hub, &*live.ok_or_else(gone)?, Some(number)).await?.1))
+        }
+        Request::Ledger => command::ledger(&*live.ok_or_else(gone)?).await.map(Reply::Ledger),
+    }
+}
+
+/// Only those who may read files are told their names.
+async fn names(hub: Arc<Hub>, live: Arc<LiveSession>, may_read: bool) -> Result<Done, Refusal> {
+    let people = hub.roster().people.iter().map(|person| person.name.clone()).collect();
+    let place = may_read.then(|| hub.place(live.id, &live.session()));
+    let list =
+        move || Ok::<_, Refusal>(place.map(|place| tool::list_files(&place, MOST_FILES)).unwrap_or_default());
+    Ok(Done::Names(Names { people, files: blocking(list).await? }))
+}

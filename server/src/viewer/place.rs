@@ -1,0 +1,138 @@
+//! Where a viewer is, how it gets there, and what wakes it there.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use countersign_store::db::Bookmark;
+use countersign_store::session::Summary;
+use countersign_store::{Actor, Refusal};
+use countersign_tui::app::{Arrival, Door, Listing};
+use countersign_tui::room::Seat;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+use super::Viewer;
+use crate::hub::Hub;
+use crate::session::{LiveSession, gone};
+
+/// However busy the sessions are, the lobby lists them no more often than this.
+const LOBBY_PACE: Duration = Duration::from_millis(200);
+
+pub(super) enum Place {
+    Lobby { changed: watch::Receiver<()>, listed: Instant },
+    Session { live: Arc<LiveSession>, redraw: watch::Receiver<()>, bookmark: Bookmark },
+}
+
+/// A door that has been opened for one person.
+pub(super) enum Entrance {
+    Lobby,
+    Session { live: Arc<LiveSession>, bookmark: Bookmark, reviewing: bool },
+}
+
+pub(super) async fn unlock(hub: Arc<Hub>, me: Actor, door: Door) -> Result<Entrance, Refusal> {
+    let (name, reviewing) = match door {
+        Door::Lobby => return Ok(Entrance::Lobby),
+        Door::Session(name) => (name, false),
+        Door::Review(name) => (name, true),
+    };
+    let live = hub.session(&name, &me).await?;
+    let id = live.id;
+    let bookmark = hub.store.read(move |db| db.bookmark(id, &me.name)).await?;
+    Ok(Entrance::Session { live, bookmark, reviewing })
+}
+
+impl Place {
+    pub fn lobby(hub: &Hub) -> Self {
+        Self::Lobby { changed: hub.sessions.changed.subscribe(), listed: Instant::now() }
+    }
+
+    pub fn session(&self) -> Option<&Arc<LiveSession>> {
+        if let Self::Session { live, .. } = self { Some(live) } else { None }
+    }
+
+    pub async fn changed(&mut self) {
+        match self {
+            Self::Lobby { changed, listed } => {
+                sleep_until(*listed + LOBBY_PACE).await;
+                _ = changed.changed().await;
+            }
+            Self::Session { live, redraw, .. } => tokio::select! {
+                biased;
+                () = live.deleted.cancelled() => {}
+                _ = redraw.changed() => {}
+            },
+        }
+    }
+}
+
+impl Viewer {
+    pub(super) fn enter(&mut self, entrance: Entrance) {
+        self.leave();
+        let Entrance::Session { live, bookmark, reviewing } = entrance else { return self.list_sessions() };
+        let (name, wake, redraw) =
+            (self.app.outlook.me.name.clone(), live.redraw.clone(), live.redraw.subscribe());
+        let notepad = self.hub.notepads.take(live.id, &name);
+        let seat = Seat::take(live.room.clone(), name, move || wake.send_replace(()));
+        self.app.enter_session(Arrival { seat, bookmark, notepad, reviewing });
+        self.place = Place::Session { live, redraw, bookmark };
+    }
+
+    /// Keeps the draft, and how far this person has read.
+    pub(super) fn leave(&mut self) {
+        let left = std::mem::replace(&mut self.place, Place::lobby(&self.hub));
+        let (Some(departure), Place::Session { live, bookmark, .. }) = (self.app.enter_lobby(), left) else {
+            return;
+        };
+        let (hub, id, name) = (self.hub.clone(), live.id, self.app.outlook.me.name.clone());
+        hub.notepads.keep(id, name.clone(), departure.notepad);
+        if departure.bookmark != bookmark {
+            self.runner.queue(async move {
+                let moved = hub.store.write(move |db| db.move_bookmark(id, &name, departure.bookmark)).await;
+                moved.err().map(|error| super::errands::Done::Refused(error.into()))
+            });
+        }
+    }
+
+    pub(super) fn look_again(&mut self) -> Result<(), Refusal> {
+        match self.place.session() {
+            Some(live) if live.deleted.is_cancelled() => return self.turn_out(gone()),
+            Some(_) => {}
+            None => self.list_sessions(),
+        }
+        Ok(())
+    }
+
+    /// After a change to people or settings.
+    pub(super) fn check_access(&mut self) -> Result<(), Refusal> {
+        let shows = |live: &Arc<LiveSession>| {
+            self.hub.settings().shows(&live.session().workspace.path, &self.app.outlook.me)
+        };
+        if self.place.session().is_none_or(shows) {
+            return self.look_again();
+        }
+        self.turn_out(Refusal::forbidden("this workspace is no longer open to you"))
+    }
+
+    fn turn_out(&mut self, why: Refusal) -> Result<(), Refusal> {
+        if !self.knows_lobby {
+            return Err(why);
+        }
+        self.enter(Entrance::Lobby);
+        self.app.warn(&why.message);
+        Ok(())
+    }
+
+    fn list_sessions(&mut self) {
+        (self.place, self.knows_lobby) = (Place::lobby(&self.hub), true);
+        let (me, settings) = (&self.app.outlook.me, self.hub.settings());
+        let listing = |(_, summary): (_, Arc<Summary>)| {
+            let mine = summary
+                .waiting
+                .iter()
+                .find(|waiting| waiting.is_for(me, settings.policy(&summary.path).review));
+            Listing { mine: mine.filter(|_| !summary.archived).cloned(), summary }
+        };
+        let sessions = self.hub.summaries(me).into_iter().map(listing).collect();
+        self.app.list(sessions);
+    }
+}

@@ -1,0 +1,1 @@
+//! The lobby and the session, as a person drives them.

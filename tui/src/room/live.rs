@@ -1,0 +1,140 @@
+//! Work under way, and what it has said so far. None of it is stored.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use countersign_store::event::{Entry, Event, TurnEvent};
+use countersign_store::session::{Session, ThreadId, Work};
+
+use super::Snapshot;
+use crate::transcript::{Block, Item, thread_of};
+
+/// The most of a running command's output that is kept, from its end.
+const TAIL_BYTES: usize = 2000;
+
+pub enum Live<'a> {
+    Text(&'a str),
+    Thinking(&'a str),
+    Calling(&'a str),
+    /// The text so far is void.
+    Retrying {
+        attempt: u32,
+        after: Duration,
+        reason: &'a str,
+    },
+    /// A command's output.
+    Output(&'a str),
+}
+
+#[derive(Default)]
+pub(super) struct Underway(Vec<Job>);
+
+struct Job {
+    work: Work,
+    thread: Option<ThreadId>,
+    doing: Arc<str>,
+    block: Option<Arc<Block>>,
+    tail: String,
+    ended: bool,
+}
+
+impl Underway {
+    pub fn keep_to(&mut self, work: Vec<Work>, session: &Session) {
+        self.0.retain(|job| work.contains(&job.work));
+        for work in work {
+            if !self.0.iter().any(|job| job.work == work) {
+                self.0.push(Job::new(work, session));
+            }
+        }
+    }
+
+    /// Ends the request that `entry` answers, and gives its block if that holds the very reply.
+    pub fn finished_by(&mut self, entry: &Entry) -> Option<Arc<Block>> {
+        let Event::Turn(event @ (TurnEvent::Replied { thread, .. } | TurnEvent::TurnEnded { thread, .. })) =
+            &entry.event
+        else {
+            return None;
+        };
+        let index = self.0.iter().position(|job| job.work == Work::Think(*thread))?;
+        let streamed = self.0.remove(index).block;
+        streamed
+            .filter(|block| matches!(event, TurnEvent::Replied { reply, .. } if block.says(&reply.text())))
+    }
+
+    pub fn end(&mut self, work: &Work) {
+        self.0.iter_mut().filter(|job| job.work == *work).for_each(|job| job.ended = true);
+    }
+
+    /// Says whether more has changed than the text within a block.
+    pub fn hear(&mut self, work: &Work, live: Live<'_>) -> bool {
+        self.0.iter_mut().find(|job| job.work == *work).is_some_and(|job| job.hear(live))
+    }
+
+    pub fn show(&self, snapshot: &mut Snapshot) {
+        let blocks = self.0.iter().filter_map(|job| job.block.clone());
+        let places = std::iter::successors(Some(snapshot.session.seq.next()), |seq| Some(seq.next()));
+        snapshot.live = places.zip(blocks).map(|(seq, block)| Item { seq, block }).collect();
+        snapshot.doing = self.0.iter().map(|job| (job.thread, job.doing.clone())).collect();
+    }
+}
+
+impl Job {
+    fn new(work: Work, session: &Session) -> Self {
+        let (thread, doing) = match &work {
+            Work::Brief(thread) | Work::Think(thread) => (Some(*thread), "Thinking".to_owned()),
+            Work::Call(thread, id) => {
+                let open = session.thread(*thread).and_then(|thread| thread.call(id));
+                (Some(*thread), open.map(|open| open.call.label()).unwrap_or_default())
+            }
+            Work::Command(which) => {
+                let command = session.run().and_then(|run| run.command(*which)).unwrap_or_default();
+                (thread_of(*which), format!("$ {command}"))
+            }
+            Work::Compact(thread) => (Some(*thread), "Compacting the conversation".to_owned()),
+            Work::Snapshot => (None, "Recording the files".to_owned()),
+            Work::FindChecks => (None, "Looking for the project's tests".to_owned()),
+            Work::Rollback { .. } => (None, "Rolling back".to_owned()),
+        };
+        let block = doing.starts_with("$ ").then(|| Arc::new(Block::running(thread, &doing, "")));
+        Self { work, thread, doing: doing.into(), block, tail: String::new(), ended: false }
+    }
+
+    fn hear(&mut self, live: Live<'_>) -> bool {
+        let started_over = std::mem::take(&mut self.ended);
+        if started_over {
+            (self.block, self.tail) = (None, String::new());
+        }
+        let changed = match live {
+            Live::Text(text) => {
+                let is_first = self.block.is_none();
+                self.block
+                    .get_or_insert_with(|| Arc::new(Block::reply(self.thread, String::new())))
+                    .extend(text);
+                self.now("Writing") || is_first
+            }
+            Live::Thinking(_) => self.now("Thinking"),
+            Live::Calling("exit_plan") => self.now("Writing the plan"),
+            Live::Calling(tool) => self.now(&format!("Preparing {tool}")),
+            Live::Retrying { attempt, after, reason } => {
+                self.block = None;
+                self.now(&format!("Retry {attempt} in {:.0} s: {reason}", after.as_secs_f32().ceil()));
+                true
+            }
+            Live::Output(text) => {
+                self.tail.push_str(text);
+                self.tail.drain(..self.tail.ceil_char_boundary(self.tail.len().saturating_sub(TAIL_BYTES)));
+                self.block = Some(Arc::new(Block::running(self.thread, &self.doing, &self.tail)));
+                true
+            }
+        };
+        changed || started_over
+    }
+
+    fn now(&mut self, doing: &str) -> bool {
+        let changed = *self.doing != *doing;
+        if changed {
+            self.doing = doing.into();
+        }
+        changed
+    }
+}

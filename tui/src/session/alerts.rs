@@ -1,0 +1,40 @@
+//! What is worth a bell: something newly waits for this person, or names them.
+
+use countersign_store::Actor;
+use countersign_store::event::{Entry, Event, ReviewEvent, SessionEvent, TurnEvent};
+use countersign_store::session::Waiting;
+
+use crate::room::Snapshot;
+use crate::transcript::mentions;
+
+pub(super) fn news(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<String> {
+    let items = now.window.items.iter().rev().take_while(|item| item.seq > before.session.seq);
+    let entries: Vec<&Entry> = items.filter_map(|item| item.block.entry()).collect();
+    let is_mine = |entry: &&Entry| entry.by.as_ref() == Some(&me.name);
+    if let Some(entry) = entries.iter().find(|entry| !is_mine(entry) && names(entry, me)) {
+        return Some(format!("{} {}", entry.by.as_ref()?, entry.narrate()?));
+    }
+    let for_me = |snapshot: &Snapshot| -> Vec<String> {
+        snapshot
+            .waiting
+            .iter()
+            .filter(|it| it.is_for(me, snapshot.facts.rules))
+            .map(Waiting::describe)
+            .collect()
+    };
+    let known = for_me(before);
+    let is_own_doing =
+        entries.last().is_some_and(|first| is_mine(first) && matches!(first.event, Event::Review(_)));
+    for_me(now).into_iter().find(|waiting| !is_own_doing && !known.contains(waiting))
+}
+
+fn names(entry: &Entry, me: &Actor) -> bool {
+    match &entry.event {
+        Event::Session(SessionEvent::Said { text })
+        | Event::Turn(TurnEvent::Prompted { text } | TurnEvent::Discussed { text })
+        | Event::Review(ReviewEvent::ContextAdded { text, .. }) => mentions(text, &me.name),
+        Event::Review(ReviewEvent::Commented { comment }) => mentions(&comment.text, &me.name),
+        Event::Review(ReviewEvent::ReviewRequested { people, .. }) => people.contains(&me.name),
+        _ => false,
+    }
+}

@@ -1,0 +1,123 @@
+//! The rows around a transcript: the header, the banner for what waits, and the status line.
+
+use countersign_store::session::{ThreadId, Waiting};
+use countersign_store::text::list;
+use countersign_store::{Actor, Role};
+use ratatui::text::{Line, Span};
+
+use super::offers;
+use crate::editor::View;
+use crate::room::{Presence, Snapshot};
+use crate::terminal::{Cursor, Row, Size};
+use crate::text::{justify, line_width, truncate};
+use crate::theme;
+use crate::transcript::Look;
+
+/// All of a frame but the transcript, so that a token costs no formatting.
+pub(super) struct Chrome {
+    pub made_for: (Size, Role, bool),
+    pub look: Look,
+    pub top: Vec<Row>,
+    /// In place of a transcript with nothing in it yet.
+    pub welcome: Vec<Row>,
+    /// Over the end of the transcript, which therefore stays where it is.
+    pub popup: Vec<Row>,
+    pub bottom: Panel,
+}
+
+#[derive(Default)]
+pub(super) struct Panel {
+    pub rows: Vec<Row>,
+    pub cursor: Option<Cursor>,
+}
+
+impl Panel {
+    pub fn of(view: &View) -> Self {
+        Self { rows: view.rows.clone(), cursor: Some(view.cursor) }
+    }
+
+    pub fn append(&mut self, below: Self) {
+        self.cursor = below.cursor.map(|at| Cursor { row: self.rows.len() + at.row, ..at }).or(self.cursor);
+        self.rows.extend(below.rows);
+    }
+}
+
+pub(crate) fn margined(mut line: Line, width: usize) -> Row {
+    line.spans.insert(0, Span::raw(" "));
+    Row::new(&line, width)
+}
+
+pub(super) fn header(snapshot: &Snapshot, me: &Actor, columns: usize) -> Line<'static> {
+    let session = &snapshot.session;
+    let details = [
+        Some(session.workspace.name.as_str()),
+        session.worktree.as_ref().map(|worktree| worktree.branch.as_str()),
+        session.review_only.then_some("review only"),
+        session.archived.then_some("archived"),
+    ];
+    let details: String = details.into_iter().flatten().map(|detail| format!(" · {detail}")).collect();
+    let name = Line::from(vec![
+        Span::styled(session.name.as_str(), theme::STRONG),
+        Span::styled(details, theme::MUTED),
+    ]);
+    let room = columns.saturating_sub(line_width(&name).min(columns / 2) + 2);
+    justify(&name, &Presence::line(&snapshot.present, &me.name, room), columns)
+}
+
+/// The key comes last, and is never cut off.
+pub(super) fn banner(snapshot: &Snapshot, waiting: &Waiting, me: &Actor, columns: usize) -> Line<'static> {
+    let rules = snapshot.facts.rules;
+    let (what, detail, key) = match waiting {
+        Waiting::Review { revision, approvals, .. } => {
+            let signed = if approvals.is_empty() { String::new() } else { format!(" ({})", list(approvals)) };
+            let count = format!("{} of {} approvals{signed}", approvals.len(), rules.approvals);
+            (format!("Revision {revision} waits for review"), count, "ctrl+o")
+        }
+        Waiting::ChangesRequested { revision, authors, .. } => {
+            (format!("Revision {revision} was sent back"), format!("to {}", list(authors)), "ctrl+o")
+        }
+        Waiting::HeldRun { revision, .. } => {
+            (format!("Revision {revision} is approved"), "held".to_owned(), "/execute")
+        }
+        Waiting::Question { kind, text, .. } => (offers::title(*kind).to_owned(), text.clone(), "ctrl+o"),
+    };
+    let style = if waiting.is_for(me, rules) { theme::WARN } else { theme::MUTED };
+    let words =
+        vec![Span::styled("▌ ", style), Span::styled(what, style.bold()), Span::raw(format!(" · {detail}"))];
+    let mut line = truncate(&words.into(), columns.saturating_sub(key.len() + 3));
+    line.spans.extend([Span::styled(" · ", theme::MUTED), Span::styled(key, theme::STRONG)]);
+    line
+}
+
+pub(super) fn status(snapshot: &Snapshot, me: &Actor, columns: usize) -> Line<'static> {
+    let (session, accent) = (&snapshot.session, theme::accent(snapshot.session.mode));
+    let mut left = Line::from(Span::styled(session.mode.to_string().to_uppercase(), accent.bold()));
+    left.spans.extend(session.setup.agent.iter().map(|agent| Span::styled(format!(" {agent}"), accent)));
+    left.push_span(match (&snapshot.facts.queued_behind, snapshot.doing.as_slice()) {
+        (Some(writer), _) => Span::styled(format!(" · Queued behind {writer}"), theme::WARN),
+        (None, []) if me.role < Role::Member => {
+            Span::styled(format!(" · you are a {}", me.role), theme::MUTED)
+        }
+        (None, []) => Span::styled(" · shift+tab", theme::MUTED),
+        (None, [(Some(ThreadId::Step(_)), _), ..]) => Span::styled(" · Running the plan…", accent),
+        (None, [(_, doing), ..]) => Span::styled(format!(" · {:.60}…", doing.trim_end_matches('…')), accent),
+    });
+    let used = session.thread(ThreadId::Main).map_or(0, |main| main.context_tokens);
+    let mut parts = match &snapshot.facts.model {
+        Some((name, size)) => vec![name.clone(), format!("{} of {}", tokens(used), tokens(*size))],
+        None => vec!["no model".to_owned()],
+    };
+    parts.push("? for keys".to_owned());
+    let rights =
+        (0..parts.len()).filter_map(|from| Some(Line::styled(parts.get(from..)?.join(" · "), theme::MUTED)));
+    let right = rights.into_iter().find(|right| line_width(&left) + 2 + line_width(right) <= columns);
+    justify(&left, &right.unwrap_or_default(), columns)
+}
+
+fn tokens(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        1000..1_000_000 => format!("{}k", number / 1000),
+        _ => format!("{}M", (number / 100_000) as f64 / 10.0),
+    }
+}

@@ -1,0 +1,258 @@
+//! A choice in the composer's place: what it is about, shown in full, the answers, and a box for words.
+
+use std::sync::Arc;
+
+use countersign_store::command::Command;
+use countersign_store::permission::Preview;
+use countersign_store::session::{Action, Answer, Ledger, Question, Session};
+use countersign_store::text::MESSAGE_LIMIT;
+use countersign_store::{QuestionId, RevisionNumber};
+use ratatui::text::{Line, Span};
+
+use super::chrome::{Panel, margined};
+use crate::composer::slash::Intent;
+use crate::editor::{Editor, Outcome};
+use crate::terminal::{Input, Key, Size};
+use crate::text::{justify, truncate, wrap};
+use crate::{diff, theme};
+
+pub(super) struct Dialog {
+    subject: Subject,
+    title: String,
+    text: String,
+    preview: Option<Preview>,
+    choices: Vec<Choice>,
+    selected: usize,
+    editor: Editor,
+    /// The text and the preview, and the width that they were laid out for.
+    body: Option<(usize, Vec<Line<'static>>)>,
+    top: usize,
+    page: usize,
+    /// Why there is nothing left to choose.
+    ending: Option<String>,
+}
+
+/// What a dialog is bound to. It can decide nothing else, and ends when that does.
+pub(super) enum Subject {
+    Question(Arc<Question>),
+    Revision(RevisionNumber),
+    Ledger(Box<Ledger>),
+}
+
+pub(super) struct Choice {
+    pub label: String,
+    pub hint: String,
+    /// With none, it only closes the dialog.
+    pub intent: Option<Intent>,
+}
+
+pub(super) enum Turn {
+    Stays,
+    TooLong,
+    Closes,
+    Chose(Intent),
+}
+
+impl Choice {
+    /// The answer that the words in the box would go with.
+    fn open_answer(&self) -> Option<Action> {
+        let Some(Intent::Do(Command::Answer { action, text, .. })) = &self.intent else { return None };
+        let takes_words = action.needs_text() || matches!(action, Action::Deny | Action::RevisePlan);
+        (takes_words && text.to_string().is_empty()).then_some(*action)
+    }
+}
+
+impl Dialog {
+    pub fn new(
+        subject: Subject,
+        title: &str,
+        text: &str,
+        preview: Option<Preview>,
+        choices: Vec<Choice>,
+    ) -> Self {
+        let (title, text, editor) = (title.to_owned(), text.to_owned(), Editor::new(MESSAGE_LIMIT));
+        Self {
+            subject,
+            title,
+            text,
+            preview,
+            choices,
+            selected: 0,
+            editor,
+            body: None,
+            top: 0,
+            page: 1,
+            ending: None,
+        }
+    }
+
+    pub fn question(&self) -> Option<QuestionId> {
+        if let Subject::Question(question) = &self.subject { Some(question.id) } else { None }
+    }
+
+    pub fn text(&self) -> &str {
+        self.editor.text()
+    }
+
+    /// Says why it has ended, the first time that it has.
+    pub fn refresh(&mut self, session: &Session) -> Option<String> {
+        let ending = match &self.subject {
+            _ if self.ending.is_some() => return None,
+            Subject::Question(shown) => {
+                match (session.questions.get(shown.id), session.questions.answer_to(shown.id)) {
+                    (Some(open), _) if open == shown => return None,
+                    (Some(_), _) => "Someone has proposed an answer; ctrl+o shows it.".to_owned(),
+                    (None, Some(Answer { by, action: Action::Reply, .. })) => format!("{by} answered first."),
+                    (None, Some(Answer { by, action, .. })) => {
+                        format!("{by} answered first: {}.", action.label())
+                    }
+                    (None, None) => "The question no longer stands.".to_owned(),
+                }
+            }
+            Subject::Revision(number) if session.review.pending().is_some_and(|it| it.number == *number) => {
+                return None;
+            }
+            Subject::Revision(number) => format!("Revision {number} no longer waits."),
+            Subject::Ledger(ledger) if **ledger == session.ledger => return None,
+            Subject::Ledger(_) => "The files have changed since that list; ask again.".to_owned(),
+        };
+        self.ending = Some(ending);
+        self.ending.clone()
+    }
+
+    pub fn input(&mut self, input: &Input) -> Turn {
+        let count = self.choices.len().max(1);
+        match input {
+            Input::Key(Key::Esc | Key::Ctrl('c')) => return Turn::Closes,
+            Input::Key(Key::Enter) if self.ending.is_some() => return Turn::Closes,
+            Input::Key(Key::Enter) => return self.choose(),
+            Input::Key(Key::Up | Key::BackTab) => self.selected = (self.selected + count - 1) % count,
+            Input::Key(Key::Down | Key::Tab) => self.selected = (self.selected + 1) % count,
+            Input::Key(Key::PageUp) => self.top = self.top.saturating_sub(self.page),
+            Input::Key(Key::PageDown) => self.top += self.page,
+            Input::Key(Key::Char(digit @ '1'..='9')) if self.is_numbered() && self.text().is_empty() => {
+                self.selected =
+                    Some(*digit as usize - '1' as usize).filter(|&it| it < count).unwrap_or(self.selected);
+            }
+            _ => return self.write(input),
+        }
+        Turn::Stays
+    }
+
+    /// A reply may well start with a digit.
+    fn is_numbered(&self) -> bool {
+        self.choices.iter().all(|choice| choice.open_answer() != Some(Action::Reply))
+    }
+
+    /// Words move to an answer that takes them, so that "no, stop" and Enter never allows.
+    fn write(&mut self, input: &Input) -> Turn {
+        let takes_words = |index: &usize| self.choices.get(*index).and_then(Choice::open_answer).is_some();
+        let Some(wordy) = std::iter::once(self.selected).chain(0..self.choices.len()).find(takes_words)
+        else {
+            return Turn::Stays;
+        };
+        match match input {
+            Input::Key(key) => self.editor.press(*key),
+            Input::Paste(text) => self.editor.insert(text),
+            Input::PasteTooLong => Outcome::TooLong,
+        } {
+            Outcome::TooLong => return Turn::TooLong,
+            Outcome::Changed => self.selected = wordy,
+            Outcome::Moved | Outcome::AtTop | Outcome::AtBottom | Outcome::Ignored => {}
+        }
+        Turn::Stays
+    }
+
+    fn choose(&self) -> Turn {
+        let Some(choice @ Choice { intent: Some(intent), .. }) = self.choices.get(self.selected) else {
+            return Turn::Closes;
+        };
+        let mut intent = intent.clone();
+        if let (Some(action), Intent::Do(Command::Answer { text, .. })) = (choice.open_answer(), &mut intent)
+        {
+            if action.needs_text() && self.text().trim().is_empty() {
+                return Turn::Stays;
+            }
+            *text = self.text().to_owned().into();
+        }
+        Turn::Chose(intent)
+    }
+
+    /// At most `size.height` rows, where that leaves a row for each part.
+    pub fn draw(&mut self, size: Size) -> Panel {
+        let columns = size.width.saturating_sub(2);
+        let answers = self.answers(Size { height: (size.height / 2).max(1), ..size });
+        let body = self.body.take().filter(|(width, _)| *width == columns);
+        let (_, body) =
+            self.body.insert(body.unwrap_or_else(|| (columns, lay_out(&self.text, &self.preview, columns))));
+        self.page = size.height.saturating_sub(answers.rows.len() + 2).max(1);
+        self.top = self.top.min(body.len().saturating_sub(self.page));
+        let more = match body.len().saturating_sub(self.top + self.page) {
+            0 if self.top == 0 => Line::default(),
+            0 => Line::styled("↑ pgup", theme::MUTED),
+            rows => Line::styled(format!("↓ {rows} more rows · pgdn"), theme::WARN),
+        };
+        let title = Line::from(Span::styled(&self.title, theme::WARN.bold()));
+        let lines = [truncate(&title, columns)]
+            .into_iter()
+            .chain(body.iter().skip(self.top).take(self.page).cloned());
+        let lines = lines.chain([justify(&Line::default(), &more, columns)]);
+        let mut panel = Panel { rows: lines.map(|line| margined(line, size.width)).collect(), cursor: None };
+        panel.append(answers);
+        panel
+    }
+
+    fn answers(&mut self, size: Size) -> Panel {
+        let (mut panel, columns) = (Panel::default(), size.width.saturating_sub(2));
+        let mut lines = Vec::new();
+        match &self.ending {
+            Some(ending) => lines = wrap(&Line::styled(ending, theme::STRONG), columns, &Line::default()),
+            None => {
+                let shown =
+                    self.choices.iter().enumerate().skip((self.selected + 1).saturating_sub(size.height));
+                for (index, choice) in shown.take(size.height) {
+                    let is_selected = index == self.selected;
+                    let number = if self.is_numbered() { format!("{} ", index + 1) } else { String::new() };
+                    let (mark, style) =
+                        if is_selected { ("›", theme::WARN.bold()) } else { (" ", theme::PLAIN) };
+                    let label = Span::styled(format!("{mark} {number}{}  ", choice.label), style);
+                    let line = Line::from(vec![label, Span::styled(&choice.hint, theme::MUTED)]);
+                    let line = truncate(&line, if is_selected { columns * 3 } else { columns });
+                    lines.extend(wrap(&line, columns, &Line::raw("    ")));
+                }
+            }
+        }
+        panel.rows.extend(lines.into_iter().map(|line| margined(line, size.width)));
+        let answer = self.choices.get(self.selected).and_then(Choice::open_answer);
+        if answer.is_some() || !self.text().is_empty() {
+            self.editor.set_prompt(Line::styled("   │ ", theme::MUTED));
+            self.editor.set_placeholder(match answer {
+                Some(Action::Reply) => "Your answer",
+                Some(Action::Modify) => "What should the agent do instead?",
+                _ => "Say why, if you like",
+            });
+            panel.append(Panel::of(self.editor.view(size.width, 3)));
+        }
+        panel
+    }
+
+    pub fn keys(&self) -> &'static str {
+        if self.ending.is_some() { "esc go back" } else { "↑↓ choose · enter confirm · esc later" }
+    }
+}
+
+fn lay_out(text: &str, preview: &Option<Preview>, columns: usize) -> Vec<Line<'static>> {
+    let wrapped = |text: &str, bar: &'static str, style| -> Vec<Line<'static>> {
+        let room = columns.saturating_sub(crate::text::width(bar));
+        let lines = text.lines().flat_map(|line| wrap(&Line::styled(line, style), room, &Line::default()));
+        lines.map(|line| [Span::styled(bar, theme::MUTED)].into_iter().chain(line).collect()).collect()
+    };
+    let mut lines = wrapped(text, "", theme::PLAIN);
+    lines.extend(match preview {
+        Some(Preview::Command(command)) => wrapped(&format!("$ {command}"), "│ ", theme::STRONG),
+        Some(Preview::Text(text)) => wrapped(text, "│ ", theme::PLAIN),
+        Some(Preview::Diff(patch)) => diff::unified(patch, columns).lines,
+        None => Vec::new(),
+    });
+    lines
+}

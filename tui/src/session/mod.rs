@@ -1,0 +1,213 @@
+//! One person's visit to a session: its screen, and those that they have opened over it.
+
+mod alerts;
+mod board;
+mod chrome;
+mod dialog;
+mod draw;
+mod keys;
+mod layers;
+mod offers;
+mod sending;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use countersign_store::db::Bookmark;
+use countersign_store::event::{Entry, Event, TurnEvent};
+use countersign_store::{RevisionNumber, Role, Seq};
+use jiff::Timestamp;
+use ratatui::style::Style;
+
+use self::chrome::Chrome;
+pub(crate) use self::chrome::margined;
+use self::dialog::Dialog;
+use self::layers::Layer;
+use self::sending::Sent;
+use crate::app::{Errands, Outlook};
+use crate::composer::slash::{Intent, Purpose};
+use crate::composer::{Composer, Names};
+use crate::review::Opening;
+use crate::room::{Activity, Seat, Snapshot};
+use crate::screen::Scene;
+use crate::theme;
+use crate::transcript::Transcript;
+
+pub struct Arrival {
+    pub seat: Seat,
+    pub bookmark: Bookmark,
+    pub notepad: Notepad,
+    /// Straight to the plan.
+    pub reviewing: bool,
+}
+
+pub struct Departure {
+    pub bookmark: Bookmark,
+    pub notepad: Notepad,
+}
+
+/// What a person has typed in a session and not sent. It outlasts their connection.
+#[derive(Default)]
+pub struct Notepad {
+    composer: Composer,
+    purpose: Purpose,
+    /// The latest revision when the draft was begun.
+    revision: Option<RevisionNumber>,
+    /// Screens that were closed with text in them.
+    parked: Vec<Layer>,
+}
+
+impl Notepad {
+    pub fn is_blank(&self) -> bool {
+        self.composer.text().is_empty() && self.parked.is_empty()
+    }
+}
+
+pub(crate) struct Visit {
+    seat: Seat,
+    /// The room as this person last saw it. Their input acts on this, whatever has happened since.
+    snapshot: Arc<Snapshot>,
+    bookmark: Bookmark,
+    notepad: Notepad,
+    transcript: Transcript,
+    dialog: Option<Dialog>,
+    /// The topmost is last.
+    layers: Vec<Layer>,
+    sent: Vec<Sent>,
+    /// Shown until the next key.
+    notice: Option<(String, Style)>,
+    stop_offered: bool,
+    unfolded: bool,
+    whole_board: bool,
+    typing_until: Option<Timestamp>,
+    /// Dropped when anything but streamed text changes.
+    chrome: Option<Chrome>,
+}
+
+impl Visit {
+    pub fn new(arrival: Arrival, outlook: &Outlook, errands: &mut Errands) -> Self {
+        let Arrival { seat, bookmark, notepad, reviewing } = arrival;
+        let snapshot = seat.snapshot();
+        let mut visit = Self {
+            transcript: Transcript::new(&snapshot, bookmark.seq),
+            seat,
+            snapshot,
+            bookmark,
+            notepad,
+            dialog: None,
+            layers: Vec::new(),
+            sent: Vec::new(),
+            notice: None,
+            stop_offered: false,
+            unfolded: false,
+            whole_board: false,
+            typing_until: None,
+            chrome: None,
+        };
+        visit.recall_prompts(outlook);
+        if reviewing {
+            visit.perform(vec![Intent::Review(Opening::Read)], None, outlook, errands);
+        }
+        visit
+    }
+
+    fn recall_prompts(&mut self, outlook: &Outlook) {
+        let history = &mut self.notepad.composer.history;
+        let entries = self.snapshot.window.items.iter().filter_map(|item| item.block.entry());
+        let is_new = history.is_empty();
+        for entry in entries.filter(|entry| is_new && entry.by.as_ref() == Some(&outlook.me.name)) {
+            if let Event::Turn(TurnEvent::Prompted { text }) = &entry.event {
+                history.remember(text);
+            }
+        }
+    }
+
+    pub fn leave(mut self) -> Departure {
+        self.close_dialog();
+        while let Some(layer) = self.layers.pop() {
+            self.park(layer);
+        }
+        self.give_back_unanswered();
+        Departure {
+            bookmark: Bookmark { seq: self.snapshot.session.seq, ..self.bookmark },
+            notepad: self.notepad,
+        }
+    }
+
+    /// Catches up with the room.
+    fn refresh(&mut self, outlook: &Outlook, errands: &mut Errands) {
+        let latest = self.seat.snapshot();
+        if Arc::ptr_eq(&latest, &self.snapshot) {
+            return;
+        }
+        let before = std::mem::replace(&mut self.snapshot, latest);
+        self.transcript.refresh(&self.snapshot);
+        self.chrome = None;
+        if before.session.seq != self.snapshot.session.seq {
+            if let Some(news) = alerts::news(&before, &self.snapshot, &outlook.me) {
+                errands.alert(&format!("{}: {news}", self.snapshot.session.name));
+            }
+            self.refresh_dialog();
+        }
+        self.refresh_layers(outlook, errands);
+    }
+
+    fn refresh_dialog(&mut self) {
+        let Some(dialog) = &mut self.dialog else { return };
+        let Some(ending) = dialog.refresh(&self.snapshot.session) else { return };
+        // With text in either place, a key meant for the dialog could send it to the agent.
+        if dialog.text().is_empty() && self.notepad.composer.text().is_empty() {
+            self.dialog = None;
+            self.tell(&ending);
+        }
+    }
+
+    fn close_dialog(&mut self) {
+        if let Some(dialog) = self.dialog.take() {
+            self.notepad.composer.history.remember(dialog.text());
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Timestamp> {
+        self.typing_until
+    }
+
+    fn activity(&self) -> Activity {
+        match (self.layers.last(), &self.dialog, self.typing_until) {
+            (Some(layer), ..) => layer.screen.activity(),
+            (None, Some(_), _) => Activity::Answering,
+            (None, None, Some(_)) if !self.notepad.composer.text().is_empty() => Activity::Typing,
+            (None, None, _) => Activity::Watching,
+        }
+    }
+
+    /// Whoever may not prompt, chats.
+    fn purpose(&self, role: Role) -> Purpose {
+        match self.notepad.purpose {
+            Purpose::Prompt if role < Role::Member => Purpose::Chat,
+            purpose => purpose,
+        }
+    }
+
+    fn tell(&mut self, text: &str) {
+        (self.notice, self.chrome) = (Some((text.to_owned(), theme::PLAIN)), None);
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        (self.notice, self.chrome) = (Some((text.to_owned(), theme::WARN)), None);
+    }
+
+    pub fn prepend(&mut self, range: Range<Seq>, entries: &[Entry]) {
+        self.transcript.prepend(range, entries);
+    }
+
+    pub fn offer(&mut self, names: Names, outlook: &Outlook) {
+        self.notepad.composer.offer(names, outlook.me.role);
+        self.chrome = None;
+    }
+}
+
+fn scene<'a>(snapshot: &'a Snapshot, bookmark: Bookmark, outlook: &'a Outlook) -> Scene<'a> {
+    let Snapshot { session, facts, present, .. } = snapshot;
+    Scene { me: &outlook.me, session, facts, present, bookmark, size: outlook.size, now: outlook.now }
+}

@@ -1,0 +1,193 @@
+//! One part of a transcript, laid out once for everyone who sees it at the same width.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use countersign_store::Seq;
+use countersign_store::chat::{Call, Ending};
+use countersign_store::event::{Entry, Event, RunEvent, TurnEvent};
+use countersign_store::session::{RunCommand, ThreadId};
+use ratatui::text::Line;
+
+use super::page::{Look, MARGIN, Page};
+use super::{calls, events};
+use crate::markdown::Stream;
+use crate::terminal::Row;
+use crate::theme;
+
+const MOST_READS: usize = 40;
+
+#[derive(Clone)]
+pub(crate) struct Item {
+    pub seq: Seq,
+    pub block: Arc<Block>,
+}
+
+pub(crate) struct Block {
+    pub(super) thread: Option<ThreadId>,
+    /// A line or so, which needs no space between it and another such.
+    pub(super) slight: bool,
+    /// Says whose work it is, for when it follows another step's.
+    pub(super) step_tag: Option<Row>,
+    bytes: usize,
+    content: Content,
+    /// A layout lives for as long as it is on someone's screen.
+    layouts: Mutex<Vec<(Look, Weak<Mutex<Layout>>)>>,
+}
+
+enum Content {
+    Entry(Box<Entry>),
+    /// Only ever grows.
+    Reply(Mutex<String>),
+    /// The labels of calls in a row that only read.
+    Reads(Vec<String>),
+    Running {
+        label: String,
+        tail: String,
+    },
+}
+
+pub(super) enum Layout {
+    Fixed(Vec<Row>),
+    Flowing { stream: Box<Stream>, fed: usize },
+}
+
+/// A viewer's panic must not take the room with it, and nothing behind these locks is left half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn thread_of(command: RunCommand) -> Option<ThreadId> {
+    match command {
+        RunCommand::Step(step, _) => Some(ThreadId::Step(step)),
+        RunCommand::Check(_) => None,
+    }
+}
+
+impl Block {
+    /// Bookkeeping has no block.
+    pub fn of(entry: &Entry) -> Option<Self> {
+        if let Some((thread, label)) = read(entry) {
+            return Some(Self::new(Some(thread), true, 0, Content::Reads(vec![label.to_owned()])));
+        }
+        let words = entry.narrate().filter(|_| events::is_shown(entry))?;
+        let (thread, output) = match &entry.event {
+            Event::Turn(TurnEvent::Replied { thread, .. }) => return Some(Self::reply(Some(*thread), words)),
+            Event::Turn(TurnEvent::CallEnded { thread, output, .. }) => (Some(*thread), Some(output)),
+            Event::Run(RunEvent::CommandEnded { of, output, .. }) => (thread_of(*of), Some(output)),
+            Event::Run(RunEvent::StepBegan { step, .. }) => (Some(ThreadId::Step(*step)), None),
+            _ => (None, None),
+        };
+        let printed =
+            output.map_or(0, |output| output.text.len() + output.diff.as_ref().map_or(0, String::len));
+        let content = Content::Entry(Box::new(entry.clone()));
+        Some(Self::new(thread, events::is_slight(entry), words.len() + printed, content))
+    }
+
+    pub fn reply(thread: Option<ThreadId>, text: String) -> Self {
+        Self::new(thread, false, 0, Content::Reply(Mutex::new(text)))
+    }
+
+    pub fn running(thread: Option<ThreadId>, label: &str, tail: &str) -> Self {
+        Self::new(thread, false, 0, Content::Running { label: label.to_owned(), tail: tail.to_owned() })
+    }
+
+    fn new(thread: Option<ThreadId>, slight: bool, bytes: usize, content: Content) -> Self {
+        let step_tag = match (thread, &content) {
+            (_, Content::Entry(entry)) if matches!(entry.event, Event::Run(RunEvent::StepBegan { .. })) => {
+                None
+            }
+            (Some(ThreadId::Step(step)), _) => {
+                Some(Row::new(&Line::styled(format!("   step {step}"), theme::BUILD.dim()), usize::MAX))
+            }
+            _ => None,
+        };
+        Self { thread, slight, step_tag, bytes, content, layouts: Mutex::default() }
+    }
+
+    /// This block with one more read in it, if that is what `entry` is.
+    pub fn fold_in(&self, entry: &Entry) -> Option<Self> {
+        let Content::Reads(labels) = &self.content else { return None };
+        let (thread, label) = read(entry)?;
+        (self.thread == Some(thread) && labels.len() < MOST_READS).then(|| {
+            let labels = labels.iter().cloned().chain([label.to_owned()]).collect();
+            Self::new(self.thread, true, 0, Content::Reads(labels))
+        })
+    }
+
+    pub fn extend(&self, more: &str) {
+        if let Content::Reply(text) = &self.content {
+            lock(text).push_str(more);
+        }
+    }
+
+    pub fn says(&self, reply: &str) -> bool {
+        matches!(&self.content, Content::Reply(text) if *lock(text) == reply) && !reply.trim().is_empty()
+    }
+
+    pub fn entry(&self) -> Option<&Entry> {
+        if let Content::Entry(entry) = &self.content { Some(entry) } else { None }
+    }
+
+    /// Roughly the memory that it holds.
+    pub fn bytes(&self) -> usize {
+        if let Content::Reply(text) = &self.content { lock(text).len() } else { self.bytes }
+    }
+
+    /// Up to date with the text so far. Whoever keeps it spares everyone the work of making it again.
+    pub(super) fn layout(&self, look: &Look) -> Arc<Mutex<Layout>> {
+        let layout = self.shared_layout(look);
+        if let (Content::Reply(text), Layout::Flowing { stream, fed }) = (&self.content, &mut *lock(&layout))
+        {
+            let fresh = lock(text).get(*fed..).unwrap_or_default().to_owned();
+            if !fresh.is_empty() {
+                stream.push(&fresh);
+                *fed += fresh.len();
+            }
+        }
+        layout
+    }
+
+    fn shared_layout(&self, look: &Look) -> Arc<Mutex<Layout>> {
+        let mut layouts = lock(&self.layouts);
+        if let Some(kept) =
+            layouts.iter().filter(|(each, _)| each == look).find_map(|(_, kept)| kept.upgrade())
+        {
+            return kept;
+        }
+        let layout = Arc::new(Mutex::new(self.lay_out(look)));
+        layouts.retain(|(_, kept)| kept.strong_count() > 0);
+        layouts.push((look.clone(), Arc::downgrade(&layout)));
+        layout
+    }
+
+    fn lay_out(&self, look: &Look) -> Layout {
+        let mut page = Page::new(look);
+        match &self.content {
+            Content::Reply(_) => {
+                let stream = Stream::new(look.width.saturating_sub(1), MARGIN);
+                return Layout::Flowing { stream: Box::new(stream), fed: 0 };
+            }
+            Content::Entry(entry) => events::write(&mut page, entry),
+            Content::Reads(labels) => calls::reads(&mut page, labels),
+            Content::Running { label, tail } => calls::running(&mut page, label, tail),
+        }
+        Layout::Fixed(page.into_rows())
+    }
+}
+
+impl Layout {
+    pub fn rows(&self) -> &[Row] {
+        match self {
+            Self::Fixed(rows) => rows,
+            Self::Flowing { stream, .. } => stream.rows(),
+        }
+    }
+}
+
+/// The thread and label of a call that only read, and succeeded.
+fn read(entry: &Entry) -> Option<(ThreadId, &str)> {
+    let Event::Turn(TurnEvent::CallEnded { thread, tool, label, output, .. }) = &entry.event else {
+        return None;
+    };
+    (output.ending == Ending::Done && Call::tool_only_reads(tool)).then_some((*thread, label))
+}
