@@ -160,3 +160,24 @@ async fn a_request_of_several_steps_is_planned_first() {
     assert!(asked(&team, "First add the column, then backfill it").await.news().contains("[Mode: plan"));
     team.bob.run("session log demo").await.prints("Planning first, as this has steps in order");
 }
+
+#[tokio::test]
+async fn the_composer_picks_agents_and_the_board_shows_the_goal() {
+    let team = demo("", "plan").await;
+    team.project.write(WRITER_FILE, WRITER);
+    let mut bob = team.bob.open("attach demo").await;
+    bob.shows("PLAN").await;
+    bob.paste("/agent:writer tidy up").await;
+    bob.press("<enter>").await;
+    bob.shows("PLAN writer").await;
+    assert!(carries(&team.model.hears("bob: tidy up").await, "You love commas."));
+    for (line, shown) in [
+        ("/goal Ship it", "Goal: Ship it"),
+        ("/todo add Pack", "1. Pack"),
+        ("/goal pause", "Goal, paused: Ship it"),
+    ] {
+        bob.paste(line).await;
+        bob.press("<enter>").await;
+        bob.shows(shown).await;
+    }
+}

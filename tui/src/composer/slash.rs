@@ -1,6 +1,6 @@
 //! What a line from the composer means.
 
-use countersign_store::command::{Command, PlanCommand, SessionCommand};
+use countersign_store::command::{AgentCommand, Command, GoalVerb, PlanCommand, SessionCommand, TodoVerb};
 use countersign_store::session::{Mode, Session};
 use countersign_store::{RevisionNumber, SessionName};
 
@@ -47,11 +47,14 @@ pub(crate) struct Reading<'a> {
     pub new_name: &'a str,
 }
 
+const AGENT: &str = "agent:";
+
 type Read = Result<Vec<Intent>, Unread>;
 
 /// A path, such as `/usr/bin`, is no command.
 pub(crate) fn command_in(line: &str) -> Option<&str> {
-    line.strip_prefix('/').filter(|command| !first_word(command).0.contains(['/', '.']))
+    line.strip_prefix('/')
+        .filter(|command| command.starts_with(AGENT) || !first_word(command).0.contains(['/', '.']))
 }
 
 impl Reading<'_> {
@@ -105,7 +108,10 @@ impl Reading<'_> {
                 None => self.tree(&format!("plan context {text}")),
             },
             ("plan", _) if !is_plan_verb(verb) => Ok(self.plan(rest.trim())),
-            _ => self.tree(line),
+            _ => match name.strip_prefix(AGENT) {
+                Some(agent) => Ok(self.choose_agent(agent, rest.trim())),
+                None => self.tree(line),
+            },
         }
     }
 
@@ -118,6 +124,7 @@ impl Reading<'_> {
             Command::Review { .. } => vec![Intent::Review(Opening::Read)],
             Command::Session(SessionCommand::New { name, .. }) => vec![ask, Intent::Go(Door::Session(name))],
             Command::Say { .. } | Command::Ask { .. } | Command::Shell { .. } => vec![Intent::Do(command)],
+            Command::Agent(ref wish) if shows_itself(wish) && !invocation.json => vec![Intent::Do(command)],
             _ => vec![ask],
         })
     }
@@ -125,6 +132,12 @@ impl Reading<'_> {
     /// The request goes only once the switch has been made.
     fn plan(&self, request: &str) -> Vec<Intent> {
         vec![self.switch(Mode::Plan), self.prompt(request)]
+    }
+
+    fn choose_agent(&self, name: &str, request: &str) -> Vec<Intent> {
+        let choice = AgentCommand::Agent { session: self.name(), name: Some(name.to_owned()), next: false };
+        let request = (!request.is_empty()).then(|| self.prompt(request));
+        [Intent::Do(Command::Agent(choice))].into_iter().chain(request).collect()
     }
 
     fn prompt(&self, text: &str) -> Intent {
@@ -148,6 +161,16 @@ impl Reading<'_> {
 impl Intent {
     pub fn switch(session: &Session, mode: Mode) -> Self {
         Self::Do(Command::Session(SessionCommand::Mode { session: session.name.clone(), mode }))
+    }
+}
+
+/// The transcript and the board show these changes, so their output would only cover the screen.
+fn shows_itself(command: &AgentCommand) -> bool {
+    match command {
+        AgentCommand::Todo { verb, .. } => *verb != TodoVerb::List,
+        AgentCommand::Goal { text, .. } => GoalVerb::read(text) != Ok(GoalVerb::Show),
+        AgentCommand::Compact { .. } => true,
+        _ => false,
     }
 }
 

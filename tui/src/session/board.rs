@@ -53,11 +53,16 @@ fn of_run(snapshot: &Snapshot, run: &Run) -> (Line<'static>, Vec<Card>) {
 }
 
 fn of_todos(snapshot: &Snapshot) -> Option<(Line<'static>, Vec<Card>)> {
-    let (todos, goal) = (&snapshot.session.todos, snapshot.session.goal.as_ref());
-    let goal = goal.filter(|goal| goal.status == GoalStatus::Active);
+    let (todos, goal) = (&snapshot.session.todos, snapshot.session.open_goal());
     let left = todos.unfinished().count();
     let count = format!(" · {} of {} done", todos.items.len() - left, todos.items.len());
-    let name = goal.map_or("To-dos".to_owned(), |goal| format!("Goal: {:.200}", goal.objective));
+    let name = goal.map_or("To-dos".to_owned(), |goal| {
+        let start = goal.objective.lines().next().unwrap_or_default();
+        match goal.status {
+            GoalStatus::Active => format!("Goal: {start:.200}"),
+            status => format!("Goal, {status}: {start:.200}"),
+        }
+    });
     let cards = todos.items.iter().filter(|_| left > 0).map(|todo| {
         let status = match todo.status {
             TodoStatus::Open => StepStatus::Queued,

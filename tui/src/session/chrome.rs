@@ -107,6 +107,7 @@ pub(super) fn status(snapshot: &Snapshot, me: &Actor, columns: usize) -> Line<'s
         Some((name, size)) => vec![name.clone(), format!("{} of {}", tokens(used), tokens(*size))],
         None => vec!["no model".to_owned()],
     };
+    parts.extend(session.setup.effort.map(|effort| format!("{effort} effort")));
     parts.push("? for keys".to_owned());
     let rights =
         (0..parts.len()).filter_map(|from| Some(Line::styled(parts.get(from..)?.join(" · "), theme::MUTED)));

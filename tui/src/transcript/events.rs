@@ -17,10 +17,10 @@ use crate::{markdown, theme};
 
 const CARD_STEPS: usize = 6;
 
-/// A plan, a question and a to-do have their own entries, which say it better than the calls that made them.
+/// A plan, a question, a to-do and a goal have their own entries, which say it better than the calls that made them.
 pub(super) fn is_shown(entry: &Entry) -> bool {
     !matches!(&entry.event, Event::Turn(TurnEvent::CallEnded { tool, output, .. })
-        if matches!(tool.as_str(), "exit_plan" | "ask_user" | "todo") && output.ending == Ending::Done)
+        if matches!(tool.as_str(), "exit_plan" | "ask_user" | "todo" | "goal") && output.ending == Ending::Done)
 }
 
 pub(super) fn is_slight(entry: &Entry) -> bool {
