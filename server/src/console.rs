@@ -6,33 +6,29 @@ use std::time::{Duration, Instant};
 use countersign_store::command::Command;
 use countersign_store::{Actor, Refusal, Role};
 use countersign_tui::console::{Console, Leaving, Order, Overview, Task, Visitor};
-use countersign_tui::terminal::{Colour, Decoder, Input, Painter, signal};
-use tokio::io::AsyncWriteExt;
+use countersign_tui::terminal::{Decoder, Size, signal};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::{MissedTickBehavior, interval, sleep_until, timeout};
+use tokio::time::{MissedTickBehavior, interval};
 
 use crate::hub::{Connection, Hub};
-use crate::viewer::{self, Inbound, Terminal};
+use crate::viewer::{self, Inbound, Terminal, Wire};
 use crate::{command, log};
 
 /// A busy server changes thousands of times a second, and nobody reads a table that fast.
 const REFRESH: Duration = Duration::from_millis(400);
-const GOODBYE: Duration = Duration::from_millis(500);
+const MOST_TASKS: usize = 8;
 /// The latest sessions and audit records. The commands that list them have the rest.
 const ROWS: u32 = 500;
 
 struct Desk<'a> {
     hub: &'a Arc<Hub>,
     connection: &'a Arc<Connection>,
-    terminal: &'a mut Terminal,
     console: Console,
-    painter: Painter,
-    /// Bytes for the terminal, ahead of the next frame.
-    unsent: Vec<u8>,
     tasks: JoinSet<(Task, Result<String, Refusal>)>,
 }
 
+/// Joining a session lends the terminal to the interface that everyone else sees, until they leave that.
 pub async fn run(
     hub: &Arc<Hub>,
     connection: &Arc<Connection>,
@@ -40,107 +36,85 @@ pub async fn run(
     leaving: Leaving,
 ) -> Result<(), Refusal> {
     let console = Console::new(overview(hub, connection).await?, leaving);
-    let painter = Painter::new(terminal.size, if terminal.no_colour { Colour::Off } else { Colour::On });
-    let (unsent, tasks) = (signal::ENTER.to_vec(), JoinSet::new());
-    let mut desk = Desk { hub, connection, terminal, console, painter, unsent, tasks };
-    let outcome = desk.serve().await;
-    // A command is never cut short between two of its effects.
-    desk.tasks.detach_all();
-    let output = &mut desk.terminal.output;
-    _ = timeout(GOODBYE, async { output.write_all(signal::LEAVE).await.and(output.flush().await) }).await;
-    outcome
+    let mut desk = Desk { hub, connection, console, tasks: JoinSet::new() };
+    loop {
+        let Terminal { size, no_colour, inbound, output, gone } = terminal;
+        let mut wire = Wire::new(output, *size, *no_colour);
+        let served = gone.run_until_cancelled(desk.serve(&mut wire, inbound, size)).await;
+        wire.restore().await;
+        let Some(Ok(Some(command))) = served else {
+            // A command is never cut short between two of its effects.
+            desk.tasks.detach_all();
+            return served.unwrap_or_else(|| Err(Refusal::failed("the connection is closing"))).map(drop);
+        };
+        if let Err(refusal) =
+            Box::pin(viewer::run(hub.clone(), connection.clone(), Some(command), terminal)).await
+        {
+            desk.console.refused(&refusal);
+        }
+    }
 }
 
 impl Desk<'_> {
-    async fn serve(&mut self) -> Result<(), Refusal> {
-        let (mut decoder, mut refresh) = (Decoder::default(), interval(REFRESH));
+    /// Until the admin quits, or gives a command that opens another screen.
+    async fn serve(
+        &mut self,
+        wire: &mut Wire<'_>,
+        inbound: &mut mpsc::Receiver<Inbound>,
+        size: &mut Size,
+    ) -> Result<Option<Command>, Refusal> {
+        let (mut decoder, mut refresh, mut behind) = (Decoder::default(), interval(REFRESH), true);
         refresh.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            self.paint().await?;
-            let (mut inputs, deadline): (Vec<Input>, _) = (Vec::new(), decoder.deadline());
+            if wire.is_free() && std::mem::take(&mut behind) {
+                wire.send(self.console.draw(*size));
+            }
+            let mut inputs = Vec::new();
             tokio::select! {
-                inbound = self.terminal.inbound.recv() => match inbound {
-                    Some(Inbound::Bytes(bytes)) => inputs = decoder.feed(&bytes, Instant::now()),
-                    Some(Inbound::Resize(size)) => self.painter.resize(size),
-                    None => return Ok(()),
-                },
-                () = sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => {
-                    inputs.extend(decoder.flush(Instant::now()));
+                sent = wire.sent() => {
+                    sent.map_err(Refusal::failed)?;
+                    continue;
                 }
+                next = inbound.recv() => match next {
+                    Some(Inbound::Bytes(bytes)) => inputs = decoder.feed(&bytes, Instant::now()),
+                    Some(Inbound::Resize(new)) => {
+                        *size = new;
+                        wire.resize(new);
+                    }
+                    None => return Ok(None),
+                },
+                () = viewer::until(decoder.deadline()) => inputs.extend(decoder.flush(Instant::now())),
                 Some(Ok((task, result))) = self.tasks.join_next() => {
                     self.console.finished(&task, result);
                     refresh.reset_immediately();
                 }
                 _ = refresh.tick() => self.console.refresh(overview(self.hub, self.connection).await?),
-                () = self.terminal.gone.cancelled() => return Err(closing()),
             }
             for input in inputs {
-                match self.console.input(input, self.painter.size()) {
+                match self.console.input(input, *size) {
                     Some(Order::Run(task)) => self.start(task),
-                    Some(Order::Join(command)) => self.join(command).await,
-                    Some(Order::Copy(text)) => self.unsent.extend(signal::copy(&text)),
-                    Some(Order::Quit) => return Ok(()),
+                    Some(Order::Join(command)) => return Ok(Some(command)),
+                    Some(Order::Copy(text)) => wire.signal(&signal::copy(&text)),
+                    Some(Order::Quit) => return Ok(None),
                     None => {}
                 }
             }
+            behind = true;
         }
     }
 
-    /// One frame is in flight at a time, so a stalled terminal costs only that.
-    async fn paint(&mut self) -> Result<(), Refusal> {
-        self.painter.paint(self.console.draw(self.painter.size()), &mut self.unsent);
-        let (Terminal { output, gone, .. }, bytes) = (&mut *self.terminal, std::mem::take(&mut self.unsent));
-        let sent =
-            gone.run_until_cancelled(async { output.write_all(&bytes).await.and(output.flush().await) });
-        sent.await.ok_or_else(closing)?.map_err(Refusal::failed)
-    }
-
     fn start(&mut self, task: Task) {
+        if self.tasks.len() >= MOST_TASKS {
+            return self.console.refused(&Refusal::failed(format!(
+                "{MOST_TASKS} commands are under way; try again in a moment"
+            )));
+        }
         let (hub, connection) = (self.hub.clone(), self.connection.clone());
         self.tasks.spawn(async move {
             let result = command::capture(&hub, &connection, task.command.clone(), None, task.json).await;
             (task, result)
         });
     }
-
-    /// Lends the terminal to the interface that everyone else sees, and takes it back when they leave that.
-    async fn join(&mut self, command: Command) {
-        let Terminal { inbound, output, gone, no_colour, .. } = &mut *self.terminal;
-        let ((keys, lent_inbound), (lent_output, mut frames)) =
-            (mpsc::channel(1), tokio::io::duplex(1 << 16));
-        let (mut size, no_colour) = (self.painter.size(), *no_colour);
-        let lent = Terminal {
-            size,
-            no_colour,
-            inbound: lent_inbound,
-            output: Box::pin(lent_output),
-            gone: gone.clone(),
-        };
-        let screen = Box::pin(viewer::run(self.hub.clone(), self.connection.clone(), Some(command), lent));
-        let shown =
-            async { tokio::join!(screen, gone.run_until_cancelled(tokio::io::copy(&mut frames, output))).0 };
-        let typed = async {
-            while let Some(next) = inbound.recv().await {
-                if let Inbound::Resize(new) = next {
-                    size = new;
-                }
-                _ = keys.send(next).await;
-            }
-            drop(keys);
-            std::future::pending().await
-        };
-        let outcome = tokio::select! {
-            outcome = shown => outcome,
-            never = typed => never,
-        };
-        outcome.unwrap_or_else(|refusal| self.console.refused(&refusal));
-        self.painter.resize(size);
-        self.unsent.extend(signal::ENTER);
-    }
-}
-
-fn closing() -> Refusal {
-    Refusal::failed("the connection is closing")
 }
 
 /// Refuses anyone who is not an admin now.

@@ -14,8 +14,9 @@ use crate::viewer::Inbound;
 
 /// A job in the background has none: the shell would stop it for touching the terminal.
 pub(super) fn is_present() -> bool {
-    let in_foreground = tcgetpgrp(io::stdin()).is_ok_and(|group| group == rustix::process::getpgrp());
-    in_foreground && io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    let in_background = tcgetpgrp(io::stdin()).is_ok_and(|group| group != rustix::process::getpgrp());
+    let can_draw = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    io::stdin().is_terminal() && can_draw && !in_background
 }
 
 pub(super) fn size() -> Size {

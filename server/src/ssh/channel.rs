@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::command::{self, Caller, Streams};
 use crate::console;
 use crate::hub::{Connection, Hub};
-use crate::viewer::{self, Inbound, Terminal};
+use crate::viewer::{self, Exit, Inbound, Terminal};
 
 const STANDARD_ERROR: u32 = 1;
 const CTRL_C: &[u8] = b"\x03";
@@ -135,12 +135,17 @@ impl Exchange {
     ) -> u8 {
         let (output, gone) = (Box::pin(self.writer.make_writer()), self.gone.clone());
         let mut terminal = Terminal { size, no_colour: request.no_colour, inbound, output, gone };
-        let outcome = match start {
-            Some(Command::Console) => {
-                Box::pin(console::run(&self.hub, &self.connection, &mut terminal, Leaving::Detaches)).await
+        let shown = async {
+            let (hub, connection) = (&self.hub, &self.connection);
+            if start == Some(Command::Console)
+                || viewer::run(hub.clone(), connection.clone(), start, &mut terminal).await?
+                    == Exit::ToConsole
+            {
+                console::run(hub, connection, &mut terminal, Leaving::Detaches).await?;
             }
-            _ => Box::pin(viewer::run(self.hub.clone(), self.connection.clone(), start, terminal)).await,
+            Ok(())
         };
+        let outcome = Box::pin(shown).await;
         self.conclude(outcome, true).await
     }
 

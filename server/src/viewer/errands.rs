@@ -12,8 +12,8 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc;
 
-use super::Viewer;
 use super::place::{self, Entrance};
+use super::{Exit, Viewer};
 use crate::hub::{Connection, Hub};
 use crate::session::{LiveSession, gone};
 use crate::{blocking, command, tool};
@@ -71,13 +71,13 @@ impl Runner {
     }
 }
 
-impl Viewer {
+impl Viewer<'_> {
     pub(super) fn run_errands(&mut self) {
         for errand in self.app.take_errands() {
             match errand {
                 Errand::Signal(bytes) => self.wire.signal(&bytes),
                 Errand::Detach if self.knows_lobby => self.go(Door::Lobby),
-                Errand::Detach | Errand::Quit => self.quitting = true,
+                Errand::Detach | Errand::Quit => self.exit = Some(Exit::Quit),
                 Errand::Go(door) => self.go(door),
                 Errand::Ask(ticket, request) => self.ask(ticket, request),
                 Errand::Earlier(range) => self.in_session(|hub, live| async move {

@@ -14,7 +14,7 @@ use bytes::Bytes;
 use countersign_store::Refusal;
 use countersign_store::command::Command;
 use countersign_tui::app::{App, Door, Outlook};
-use countersign_tui::terminal::{Colour, Decoder, Painter, Size};
+use countersign_tui::terminal::{Decoder, Size};
 use futures_util::FutureExt;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 use self::errands::Runner;
 pub use self::notepads::Notepads;
 use self::place::Place;
-use self::wire::Wire;
+pub use self::wire::Wire;
 use crate::hub::{Connection, Hub};
 
 /// A person's terminal, in raw mode, whatever carries it.
@@ -43,17 +43,24 @@ pub enum Inbound {
     Resize(Size),
 }
 
-struct Viewer {
+/// Why a viewer ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Quit,
+    ToConsole,
+}
+
+struct Viewer<'a> {
     hub: Arc<Hub>,
     connection: Arc<Connection>,
     app: App,
     place: Place,
     /// Leaving a session leads back to the lobby, for someone who has been there.
     knows_lobby: bool,
-    quitting: bool,
+    exit: Option<Exit>,
     runner: Runner,
     decoder: Decoder,
-    wire: Wire,
+    wire: Wire<'a>,
 }
 
 /// Shows the lobby, or the screen that `start` names, until the person leaves.
@@ -61,8 +68,8 @@ pub async fn run(
     hub: Arc<Hub>,
     connection: Arc<Connection>,
     start: Option<Command>,
-    terminal: Terminal,
-) -> Result<(), Refusal> {
+    terminal: &mut Terminal,
+) -> Result<Exit, Refusal> {
     let Terminal { size, no_colour, inbound, output, gone } = terminal;
     let me = connection.actor(&hub)?;
     let door = match start {
@@ -72,13 +79,13 @@ pub async fn run(
     };
     let entrance = place::unlock(hub.clone(), me.clone(), door).await?;
     let mut viewer = Viewer {
-        app: App::new(Outlook { me, size, now: Timestamp::now(), zone: TimeZone::system() }),
+        app: App::new(Outlook { me, size: *size, now: Timestamp::now(), zone: TimeZone::system() }),
         place: Place::lobby(&hub),
         knows_lobby: false,
-        quitting: false,
+        exit: None,
         runner: Runner::start(),
         decoder: Decoder::default(),
-        wire: Wire::new(output, Painter::new(size, if no_colour { Colour::Off } else { Colour::On })),
+        wire: Wire::new(output, *size, *no_colour),
         hub,
         connection,
     };
@@ -88,23 +95,24 @@ pub async fn run(
     };
     let outcome = AssertUnwindSafe(served).catch_unwind().await;
     viewer.leave();
+    *size = viewer.app.outlook.size;
     tokio::join!(viewer.wire.restore(), viewer.runner.finish());
     outcome.unwrap_or_else(|_| {
         Err(Refusal::failed("this screen failed; the session is unharmed, so connect again"))
     })
 }
 
-impl Viewer {
+impl Viewer<'_> {
     /// Each turn draws at most once, so whatever happened while the last frame was in flight shares the next.
     async fn serve(
         &mut self,
-        mut inbound: mpsc::Receiver<Inbound>,
-        gone: CancellationToken,
-    ) -> Result<(), Refusal> {
+        inbound: &mut mpsc::Receiver<Inbound>,
+        gone: &CancellationToken,
+    ) -> Result<Exit, Refusal> {
         let (mut roster, mut settings) = (self.hub.roster.subscribe(), self.hub.settings.subscribe());
         let mut gone = std::pin::pin!(gone.cancelled());
         let mut behind = true;
-        while !self.quitting {
+        while self.exit.is_none() {
             if behind && self.wire.is_free() {
                 behind = false;
                 self.app.outlook.now = Timestamp::now();
@@ -133,7 +141,9 @@ impl Viewer {
             self.run_errands();
             behind = true;
         }
-        self.connection.farewell().map_or(Ok(()), |farewell| Err(Refusal::failed(farewell)))
+        self.connection
+            .farewell()
+            .map_or(Ok(self.exit.unwrap_or(Exit::Quit)), |farewell| Err(Refusal::failed(farewell)))
     }
 
     fn hear(&mut self, inbound: Inbound) {
@@ -164,7 +174,7 @@ impl Viewer {
     }
 }
 
-async fn until(deadline: Option<Instant>) {
+pub async fn until(deadline: Option<Instant>) {
     match deadline {
         Some(deadline) => tokio::time::sleep_until(deadline.into()).await,
         None => std::future::pending().await,

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use countersign_store::db::Bookmark;
 use countersign_store::session::Summary;
-use countersign_store::{Actor, Refusal};
+use countersign_store::{Actor, Refusal, Role};
 use countersign_tui::app::{Arrival, Door, Listing};
 use countersign_tui::room::Seat;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::Viewer;
+use super::{Exit, Viewer};
 use crate::hub::Hub;
 use crate::session::{LiveSession, gone};
 
@@ -26,12 +26,14 @@ pub(super) enum Place {
 /// A door that has been opened for one person.
 pub(super) enum Entrance {
     Lobby,
+    Console,
     Session { live: Arc<LiveSession>, bookmark: Bookmark, reviewing: bool },
 }
 
 pub(super) async fn unlock(hub: Arc<Hub>, me: Actor, door: Door) -> Result<Entrance, Refusal> {
     let (name, reviewing) = match door {
         Door::Lobby => return Ok(Entrance::Lobby),
+        Door::Console => return me.require(Role::Admin).map(|()| Entrance::Console),
         Door::Session(name) => (name, false),
         Door::Review(name) => (name, true),
     };
@@ -65,8 +67,12 @@ impl Place {
     }
 }
 
-impl Viewer {
+impl Viewer<'_> {
     pub(super) fn enter(&mut self, entrance: Entrance) {
+        if matches!(entrance, Entrance::Console) {
+            self.exit = Some(Exit::ToConsole);
+            return;
+        }
         self.leave();
         let Entrance::Session { live, bookmark, reviewing } = entrance else { return self.list_sessions() };
         let (name, wake, redraw) =

@@ -1,10 +1,9 @@
 //! The way out to a terminal. One frame is in flight at a time, so a stalled reader costs no memory.
 
 use std::io;
-use std::pin::Pin;
 use std::time::Duration;
 
-use countersign_tui::terminal::{Frame, Painter, Size, signal};
+use countersign_tui::terminal::{Colour, Frame, Painter, Size, signal};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
 /// How long a terminal that is being left gets to take its last bytes.
@@ -12,8 +11,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// Bells and copies that would queue beyond this are dropped.
 const MOST_SIGNAL_BYTES: usize = 64 * 1024;
 
-pub(super) struct Wire {
-    output: Pin<Box<dyn AsyncWrite + Send>>,
+pub struct Wire<'a> {
+    output: &'a mut (dyn AsyncWrite + Send + Unpin),
     painter: Painter,
     in_flight: Vec<u8>,
     written: usize,
@@ -21,8 +20,9 @@ pub(super) struct Wire {
     signals: Vec<u8>,
 }
 
-impl Wire {
-    pub fn new(output: Pin<Box<dyn AsyncWrite + Send>>, painter: Painter) -> Self {
+impl<'a> Wire<'a> {
+    pub fn new(output: &'a mut (dyn AsyncWrite + Send + Unpin), size: Size, no_colour: bool) -> Self {
+        let painter = Painter::new(size, if no_colour { Colour::Off } else { Colour::On });
         Self { output, painter, in_flight: Vec::new(), written: 0, signals: signal::ENTER.to_vec() }
     }
 

@@ -271,7 +271,14 @@ async fn an_admin_runs_the_team_from_the_console_until_they_are_no_admin() {
     console.shows("Revision 1 waits for review").await;
     console.press("p").await;
     console.shows("Add a line.").await;
-    console.press("q3jr").await;
+    console.press("q").await;
+    console.shows("enter join").await;
+    console.press("<enter>").await;
+    team.bob.sees("demo", |session| session["present"] == json!(["alice"])).await;
+    console.send("\x04").await;
+    team.bob.sees("demo", |session| session["present"] == json!([])).await;
+    console.shows("[Sessions 1]").await;
+    console.press("3jr").await;
     console.shows("user role bob").await;
     console.press("admin<enter>").await;
     console.shows("bob is now").await;
@@ -280,4 +287,17 @@ async fn an_admin_runs_the_team_from_the_console_until_they_are_no_admin() {
     assert_eq!(console.closes().await, Some(4));
     assert!(!console.terminal().alternate_screen());
     assert_eq!(team.rita.open("console").await.closes().await, Some(4));
+}
+
+#[tokio::test]
+async fn an_admin_reaches_the_console_from_a_session() {
+    let team = Team::start().await;
+    team.bob.does("session new demo").await;
+    let mut screen = team.alice.open("attach demo").await;
+    screen.shows("? for keys").await;
+    screen.paste("/console").await;
+    screen.press("<enter>").await;
+    screen.shows("[Sessions 1]").await;
+    screen.press("q").await;
+    assert_eq!(screen.closes().await, Some(0));
 }

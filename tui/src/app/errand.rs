@@ -26,6 +26,7 @@ pub enum Errand {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Door {
     Lobby,
+    Console,
     Session(SessionName),
     Review(SessionName),
 }

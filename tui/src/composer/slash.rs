@@ -121,6 +121,7 @@ impl Reading<'_> {
         let ask = Intent::Ask(Request::Run { command: command.clone(), stdin, json: invocation.json });
         Ok(match command {
             Command::Attach { session } => vec![Intent::Go(Door::Session(session))],
+            Command::Console => vec![Intent::Go(Door::Console)],
             Command::Review { .. } => vec![Intent::Review(Opening::Read)],
             Command::Session(SessionCommand::New { name, .. }) => vec![ask, Intent::Go(Door::Session(name))],
             Command::Say { .. } | Command::Ask { .. } | Command::Shell { .. } => vec![Intent::Do(command)],

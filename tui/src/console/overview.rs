@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use countersign_store::db::AuditRecord;
-use countersign_store::session::{Mode, State, Summary};
+use countersign_store::session::{State, Summary};
 use countersign_store::text::count;
 use countersign_store::{Actor, Role, Roster, UserName};
 use jiff::Timestamp;
@@ -59,7 +59,7 @@ impl Overview {
                 cell(&summary.name, theme::STRONG),
                 cell(&summary.workspace, theme::MUTED),
                 state,
-                cell(summary.mode, if summary.mode == Mode::Plan { theme::PLAN } else { theme::BUILD }),
+                cell(summary.mode, theme::accent(summary.mode)),
                 present.iter().flat_map(|name| [Span::raw(" "), person(name)]).skip(1).collect(),
                 cell(format!("{:>6}", thousands(summary.tokens)), theme::MUTED),
                 waits.unwrap_or_else(|| cell(&summary.title, theme::MUTED)),
