@@ -19,6 +19,8 @@ mod runs;
 mod safety;
 mod sessions;
 mod settings;
+mod terminals;
 mod turns;
 mod two_people;
+mod two_screens;
 mod workspaces;
