@@ -3,6 +3,8 @@
 mod backup;
 mod demo;
 mod paths;
+#[cfg(test)]
+mod reference;
 mod remote;
 mod serve;
 mod terminal;

@@ -23,6 +23,26 @@ async fn a_new_rule_applies_to_a_pending_review_and_a_broken_file_lifts_nothing(
 }
 
 #[tokio::test]
+#[cfg(target_os = "linux")]
+async fn half_a_file_lifts_nothing_even_if_it_parses() {
+    use std::io::Write;
+
+    let team = Team::with_config("[review]\napprovals = 2").await;
+    team.alice.submit("demo", TALLY).await;
+    let mut file =
+        std::fs::File::create(team.machine.home.path.join(".config/countersign/config.toml")).unwrap();
+
+    file.write_all(b"[review]\n").unwrap();
+    team.server.logs("half written").await;
+    assert_eq!(team.bob.json("plan approve demo --rev 1").await["outcome"], "recorded");
+
+    file.write_all(b"approvals = 3\n").unwrap();
+    drop(file);
+    team.server.logs("applied the new settings").await;
+    assert_eq!(team.rita.json("plan approve demo --rev 1").await["outcome"], "recorded");
+}
+
+#[tokio::test]
 async fn a_model_is_added_without_a_restart() {
     let team = Team::without_model().await;
     team.alice.does("session new demo").await;
