@@ -246,12 +246,12 @@ pub fn any_size() -> impl Strategy<Value = Size> {
     (1..100_u32, 1..30_u32).prop_map(|(width, height)| Size::new(width, height))
 }
 
-fn actor(name: &str) -> Actor {
+pub fn actor(name: &str) -> Actor {
     let (_, role) = PEOPLE.into_iter().find(|(known, _)| *known == name).unwrap();
     Actor { name: name.parse().unwrap(), role, key: None }
 }
 
-fn roster() -> Roster {
+pub fn roster() -> Roster {
     let person = |(name, role): (&str, Role)| Person {
         name: name.parse().unwrap(),
         role,
@@ -261,7 +261,7 @@ fn roster() -> Roster {
     Roster { people: PEOPLE.map(person).into() }
 }
 
-fn situation<'a>(facts: &Facts, roster: &'a Roster) -> Situation<'a> {
+pub fn situation<'a>(facts: &Facts, roster: &'a Roster) -> Situation<'a> {
     let parallel_steps = 4.try_into().unwrap();
     let policy = Policy {
         review: facts.rules,

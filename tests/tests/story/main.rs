@@ -17,6 +17,7 @@ mod reviews;
 mod roles;
 mod runs;
 mod safety;
+mod screens;
 mod sessions;
 mod settings;
 mod terminals;

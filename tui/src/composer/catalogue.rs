@@ -26,7 +26,7 @@ pub(super) static CATALOGUE: LazyLock<Vec<Listed>> = LazyLock::new(|| {
     listed
 });
 
-const SHORT_FORMS: [(&str, &str, &str, Role); 13] = [
+const SHORT_FORMS: [(&str, &str, &str, Role); 14] = [
     ("help", "", "List the keys and the commands", Role::Viewer),
     ("plan", "[REQUEST]", "Switch to plan mode, and ask for a plan", Role::Member),
     ("review", "", "Open the plan", Role::Viewer),
@@ -39,6 +39,7 @@ const SHORT_FORMS: [(&str, &str, &str, Role); 13] = [
     ("plan revise", "[TEXT]", "Send the plan back with your words and the open comments", Role::Reviewer),
     ("plan exit", "", "Leave plan mode, and choose what becomes of the plan", Role::Member),
     ("undo", "", "Roll back the last build turn or run; lists the files first", Role::Member),
+    ("exit", "", "The same as /quit", Role::Viewer),
     ("quit", "", "Leave; the session goes on", Role::Viewer),
 ];
 

@@ -81,11 +81,11 @@ impl Reading<'_> {
         let (verb, text) = first_word(rest);
         let one = |intent| Ok(vec![intent]);
         match (name, verb) {
-            ("help" | "keys" | "", "") => one(Intent::Help),
+            ("help" | "", "") => one(Intent::Help),
             ("help", _) => self.tree(&format!("{rest} --help")),
             ("quit" | "exit", "") => one(Intent::Quit),
-            ("sessions" | "resume", "") => one(Intent::Go(Door::Lobby)),
-            ("changes" | "diff", "") => one(Intent::Changes),
+            ("sessions", "") => one(Intent::Go(Door::Lobby)),
+            ("changes", "") => one(Intent::Changes),
             ("mode", "") => {
                 one(self.switch(if self.session.mode == Mode::Plan { Mode::Build } else { Mode::Plan }))
             }

@@ -16,6 +16,7 @@ use crate::text::truncate;
 use crate::{markdown, theme};
 
 const CARD_STEPS: usize = 6;
+const TOLD_ROWS: usize = 6;
 
 /// A plan, a question, a to-do and a goal have their own entries, which say it better than the calls that made them.
 pub(super) fn is_shown(entry: &Entry) -> bool {
@@ -57,14 +58,11 @@ pub(super) fn write(page: &mut Page, entry: &Entry) {
         }
         Event::Turn(TurnEvent::Commanded { .. }) => tell(page, entry, "ran a command"),
         Event::Review(ReviewEvent::PlanProposed(proposal)) => plan_card(page, entry, proposal),
-        Event::Question(QuestionEvent::Asked { question })
-            if question.kind == QuestionKind::Clarification =>
-        {
-            tell(page, entry, &question.text);
-        }
-        Event::Question(QuestionEvent::Asked { question }) => {
-            tell(page, entry, question.text.lines().next().unwrap_or_default());
-        }
+        Event::Question(QuestionEvent::Asked { question }) => match question.kind {
+            QuestionKind::Clarification => tell(page, entry, &question.text),
+            QuestionKind::StepFailure => tell(page, entry, "The run waits for a decision"),
+            _ => tell(page, entry, question.text.lines().next().unwrap_or_default()),
+        },
         Event::Run(RunEvent::StepBegan { step, title, .. }) => {
             let step = Span::styled(format!("Step {step} · "), theme::BUILD);
             page.marked(
@@ -98,7 +96,7 @@ fn tell(page: &mut Page, entry: &Entry, words: &str) {
     if let Event::Ledger(LedgerEvent::Snapshotted { .. }) = entry.event {
         line.push_span(Span::styled(" · /changes · /undo", theme::MUTED));
     }
-    let line = if page.look.unfolded { line } else { truncate(&line, page.columns() * CARD_STEPS) };
+    let line = if page.look.unfolded { line } else { truncate(&line, page.columns() * TOLD_ROWS) };
     page.marked(Span::styled(mark, style), &line);
     // A failed step's output has just been shown with its command.
     if !matches!(entry.event, Event::Run(RunEvent::StepEnded { .. })) {

@@ -1,1 +1,0 @@
-//! The lobby and the session, as a person drives them.
