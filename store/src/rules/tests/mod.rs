@@ -2,6 +2,7 @@
 
 mod agent;
 mod approval;
+mod fixture;
 mod ledger;
 mod limits;
 mod property;
