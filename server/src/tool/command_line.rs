@@ -2,6 +2,7 @@
 
 use countersign_store::permission::Allowance;
 use countersign_store::text::among;
+use countersign_store::text::is_hidden;
 use tree_sitter::{Node, Parser};
 
 const PARSED_LIMIT: usize = 4096;
@@ -81,7 +82,7 @@ fn is_plain(word: &str) -> bool {
 /// The words of each command as they are written, if the line is nothing but such commands in a row or a pipe.
 fn simple_commands(line: &str) -> Option<Vec<Vec<String>>> {
     // The parser and bash disagree about some escapes and blanks, so lines with those are never split.
-    let odd = |sign: char| (sign.is_whitespace() || sign.is_control()) && !matches!(sign, ' ' | '\t' | '\n');
+    let odd = |sign: char| (sign.is_whitespace() || is_hidden(sign)) && !matches!(sign, ' ' | '\t' | '\n');
     if line.len() > PARSED_LIMIT
         || line.contains(odd)
         || ["\\ ", "\\\t", "\\\n"].iter().any(|it| line.contains(it))

@@ -66,7 +66,9 @@ fn a_prefix_never_covers_what_is_chained_or_woven_into_it() {
         "; f() { touch x; }",
     ];
     let lines = tails.map(|tail| format!("cargo test {tail}"));
-    for line in lines.iter().map(String::as_str).chain(["PATH=. cargo test", "> x cargo test"]) {
+    for line in
+        lines.iter().map(String::as_str).chain(["PATH=. cargo test", "> x cargo test", "\u{feff}cargo test"])
+    {
         assert_eq!(lacking(line, &allowed), [Allowance::Command(line.into())], "{line}");
     }
 }
