@@ -168,6 +168,10 @@ impl Visit {
         }
     }
 
+    pub fn has_layer(&self) -> bool {
+        !self.layers.is_empty()
+    }
+
     pub fn deadline(&self) -> Option<Timestamp> {
         self.typing_until
     }
