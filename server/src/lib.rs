@@ -8,16 +8,18 @@ mod console;
 mod doctor;
 mod hub;
 mod log;
-pub mod model;
+mod model;
 mod run;
-pub mod sandbox;
+mod sandbox;
 mod session;
 mod ssh;
-pub mod tool;
-pub mod vcs;
+mod tool;
+mod vcs;
 mod viewer;
 
 use countersign_store::Refusal;
+
+pub use self::sandbox::supervise_if_asked;
 
 /// Runs file and git work off the threads that answer people.
 async fn blocking<T, E>(work: impl FnOnce() -> Result<T, E> + Send + 'static) -> Result<T, Refusal>

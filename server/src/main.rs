@@ -1,6 +1,6 @@
 //! One coding agent for a whole team, over plain ssh.
 
 fn main() -> std::process::ExitCode {
-    countersign::sandbox::supervise_if_asked();
+    countersign::supervise_if_asked();
     countersign::cli::main()
 }

@@ -1,6 +1,7 @@
 //! A conversation with a model, in a form that no provider owns.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -46,6 +47,21 @@ impl Reply {
             Block::Text(_) | Block::Thinking { .. } | Block::RedactedThinking(_) => None,
         })
     }
+}
+
+/// What can be shown while a reply is on its way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress<'a> {
+    Text(&'a str),
+    Thinking(&'a str),
+    /// The model has begun a call to this tool.
+    Calling(&'a str),
+    /// Everything reported so far is void. The first retry is attempt 1.
+    Retrying {
+        attempt: u32,
+        after: Duration,
+        reason: &'a str,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -42,6 +42,22 @@ impl Server {
         crate::eventually(&format!("the server logs {text:?}"), async || self.log().contains(text)).await;
     }
 
+    /// Waits until it goes a tenth of a second without using the processor.
+    #[cfg(target_os = "linux")]
+    pub async fn rests(&self) {
+        let path = format!("/proc/{}/stat", self.process.child.id());
+        let ticks = || {
+            let stat = std::fs::read_to_string(&path).unwrap();
+            stat.split(' ').skip(13).take(2).collect::<Vec<_>>().join(" ")
+        };
+        crate::eventually("the server rests", async || {
+            let before = ticks();
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+            ticks() == before
+        })
+        .await;
+    }
+
     /// No file can be written past this many bytes from now on, much as on a full disk.
     #[cfg(target_os = "linux")]
     pub fn limit_files(&self, bytes: Option<u64>) {

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use countersign_store::Refusal;
-use countersign_store::chat::{Message, Reply, Usage};
+use countersign_store::chat::{Message, Progress, Reply, Usage};
 use countersign_store::rules::Report;
 use countersign_store::session::{Thread, ThreadId};
 use countersign_store::text::start_and_end;
+use countersign_tui::room::Live;
 
-use super::{cast, shown};
-use crate::model::{Model, Progress, Request};
+use super::cast;
+use crate::model::{Model, Request};
 use crate::session::{Worker, gone};
 
 /// Typical of code and English. Where it is wrong, the provider's refusal sets off compaction instead.
@@ -78,7 +79,7 @@ async fn summarize(worker: &Worker, thread: &Thread, model: &Model, room: usize)
         Request { system: include_str!("compact.md"), tools: &[], messages: &messages, effort: None };
     let show_retries = |progress: Progress<'_>| {
         if matches!(progress, Progress::Retrying { .. }) {
-            worker.stream(shown(progress));
+            worker.stream(Live::Reply(progress));
         }
     };
     let answer = model.answer(request, show_retries).await;

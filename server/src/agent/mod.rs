@@ -19,7 +19,7 @@ pub use self::call::call;
 pub use self::compact::compact;
 pub use self::profile::{Profile, agent_files, find_profile, profiles};
 use crate::hub::Hub;
-use crate::model::{Model, ModelError, Progress, Request};
+use crate::model::{Model, ModelError, Request};
 use crate::session::{LiveSession, Worker, gone};
 use crate::tool;
 
@@ -51,7 +51,7 @@ pub async fn think(worker: &Worker, id: ThreadId) -> Result<Report, Refusal> {
     if compact::is_due(thread, request, &model) {
         return Ok(Report::Crowded { thread: id });
     }
-    match model.answer(request, |progress| worker.stream(shown(progress))).await {
+    match model.answer(request, |progress| worker.stream(Live::Reply(progress))).await {
         Ok(reply) => Ok(Report::Replied { thread: id, heard: thread.notes.len(), reply }),
         Err(ModelError::Overflow) => Ok(Report::Crowded { thread: id }),
         Err(error @ ModelError::Failed(_)) => Err(Refusal::failed(error)),
@@ -74,13 +74,4 @@ pub async fn cast(
     let name = profile.model.as_deref().or(session.setup.model.as_deref());
     let model = hub.settings().model_for(name, mode)?.1.clone();
     Ok((profile, model))
-}
-
-fn shown(progress: Progress<'_>) -> Live<'_> {
-    match progress {
-        Progress::Text(text) => Live::Text(text),
-        Progress::Thinking(text) => Live::Thinking(text),
-        Progress::Calling(tool) => Live::Calling(tool),
-        Progress::Retrying { attempt, after, reason } => Live::Retrying { attempt, after, reason },
-    }
 }

@@ -55,8 +55,7 @@ impl Hub {
             if settings.config != self.settings().config {
                 let (at, what) = (jiff::Timestamp::now(), "The configuration file changed".to_owned());
                 let record = AuditRecord { at, by: None, key: None, session: None, what };
-                self.store.write(move |db| db.audit(&record)).await?;
-                self.set_settings(settings);
+                self.set_settings(settings.recorded(&self.store, Some(record)).await?);
                 tracing::info!("applied the new settings");
                 self.awaits_restart().inspect(|notice| tracing::warn!("{notice}"));
             }
@@ -80,7 +79,7 @@ impl Hub {
             Ok::<_, Refusal>((Settings::new(config, &hub.sources)?, hub.draft(&text).map_err(unwritable)?))
         });
         let ((settings, draft), record) = (drafted.await?, AuditRecord::now(actor, what.clone()));
-        self.store.write(move |db| db.audit(&record)).await?;
+        let settings = settings.recorded(&self.store, Some(record)).await?;
         blocking(move || {
             let replaced = draft.persist(&file).map_err(io::Error::from);
             replaced.and_then(|_| fs::File::open(file.with_file_name(""))?.sync_all()).map_err(unwritable)

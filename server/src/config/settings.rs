@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use countersign_store::{Actor, Caps, Policy, Refusal};
+use countersign_store::db::{AuditRecord, Store};
+use countersign_store::{Actor, Caps, Policy, Refusal, UserName};
 
 use super::{Config, Site, models, workspace};
 use crate::hub::Webhook;
@@ -38,6 +39,8 @@ pub struct Settings {
     pub sites: Vec<Site>,
     /// The variables that hold API keys, which no command may inherit.
     pub secret_env: Vec<String>,
+    /// The folders that were limited to some people when they were last on offer.
+    once_limited: Vec<PathBuf>,
 }
 
 impl Settings {
@@ -53,8 +56,21 @@ impl Settings {
             model: models.first().map(|(_, model)| model.clone()),
             models,
             sites: workspace::sites(&config, sources)?,
+            once_limited: Vec::new(),
             config,
         })
+    }
+
+    /// Settings come into force only once the store knows which of their workspaces are limited.
+    pub async fn recorded(self, store: &Store, record: Option<AuditRecord>) -> Result<Self, Refusal> {
+        let recorded = store.write(move |db| {
+            record.iter().try_for_each(|record| db.audit(record))?;
+            for site in &self.sites {
+                db.mark_workspace(&site.workspace.path, site.people.is_some())?;
+            }
+            Ok(Self { once_limited: db.limited_workspaces()?, ..self })
+        });
+        Ok(recorded.await?)
     }
 
     /// A session whose folder is no longer on offer keeps working, under the server's general rules.
@@ -74,16 +90,21 @@ impl Settings {
 
     /// Only the console sees past a workspace's list of people.
     pub fn shows(&self, workspace: &Path, actor: &Actor) -> bool {
-        let people = self.site_at(workspace).and_then(|site| site.people.as_ref());
-        actor.is_console() || people.is_none_or(|people| people.contains(&actor.name))
+        actor.is_console() || self.people(workspace).is_none_or(|people| people.contains(&actor.name))
+    }
+
+    /// Taking a limited workspace off the list leaves it to nobody, not to everybody.
+    fn people(&self, workspace: &Path) -> Option<&[UserName]> {
+        match self.site_at(workspace) {
+            Some(site) => site.people.as_deref(),
+            None => self.once_limited.iter().any(|limited| workspace.starts_with(limited)).then_some(&[]),
+        }
     }
 
     /// The server's own webhook hears nothing of a workspace that is limited to some people.
     pub fn webhook(&self, workspace: &Path) -> Option<&Webhook> {
-        match self.site_at(workspace) {
-            Some(site) if site.webhook.is_some() || site.people.is_some() => site.webhook.as_ref(),
-            _ => self.config.webhook.as_ref(),
-        }
+        let own = self.site_at(workspace).and_then(|site| site.webhook.as_ref());
+        own.or(self.config.webhook.as_ref().filter(|_| self.people(workspace).is_none()))
     }
 
     pub fn sites_for(&self, actor: &Actor) -> impl Iterator<Item = &Site> {

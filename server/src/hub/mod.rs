@@ -50,6 +50,7 @@ impl Hub {
         store: Store,
         address: SocketAddr,
     ) -> Result<Arc<Self>, Refusal> {
+        let settings = settings.recorded(&store, None).await?;
         let (roster, summaries) = store.read(|db| Ok((db.roster()?, db.summaries()?))).await?;
         let mcp = mcp::Servers::default();
         mcp.configure(&settings.config.mcp);

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use countersign_store::Effort;
-use countersign_store::chat::{Message, Reply};
+use countersign_store::chat::{Message, Progress, Reply};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -48,21 +48,6 @@ pub struct Request<'a> {
     pub messages: &'a [Arc<Message>],
     /// Overrides the effort in the model's settings.
     pub effort: Option<Effort>,
-}
-
-/// What can be shown while a reply is on its way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress<'a> {
-    Text(&'a str),
-    Thinking(&'a str),
-    /// The model has begun a call to this tool.
-    Calling(&'a str),
-    /// Everything reported so far is void. The first retry is attempt 1.
-    Retrying {
-        attempt: u32,
-        after: Duration,
-        reason: &'a str,
-    },
 }
 
 #[derive(Clone, Debug)]

@@ -69,7 +69,12 @@ pub(super) async fn follow(hub: Arc<Hub>, live: Weak<LiveSession>, mut state: wa
     {
         tokio::select! {
             Some(_) = look(&hub, &live) => {}
-            _ = state.wait_for(|session| waiting(session) != revision) => {}
+            moved_on = state.wait_for(|session| waiting(session) != revision) => {
+                // A closed channel still holds the waiting plan, and would send this loop round for ever.
+                if moved_on.is_err() {
+                    return;
+                }
+            }
         }
         show(&live, Vec::new());
     }

@@ -27,7 +27,6 @@ mod tests;
 pub mod worktree;
 
 pub use commit::{Commit, Identity};
-pub use disk::FILE_LIMIT;
 pub use error::{Error, Result};
 pub use remote::{update, upload_pack};
 pub use rollback::{Rollback, RollbackOptions};

@@ -10,6 +10,7 @@ mod search;
 mod shelf;
 #[cfg(test)]
 mod tests;
+mod workspace;
 mod writer;
 
 use std::fs::{DirBuilder, File, Permissions, TryLockError};

@@ -9,6 +9,7 @@ mod ledger;
 mod question;
 mod report;
 mod review;
+mod review_log;
 mod run;
 mod run_log;
 mod spending;

@@ -31,6 +31,15 @@ async fn a_session_is_made_renamed_archived_and_deleted() {
 }
 
 #[tokio::test]
+#[cfg(target_os = "linux")]
+async fn a_session_that_goes_with_its_plan_waiting_leaves_nothing_running() {
+    let team = Team::without_model().await;
+    team.bob.submit("demo", "# Edit\n\n## Steps\n1. Edit\n   - Files: `a.txt`\n").await;
+    team.alice.does("session delete demo --yes").await;
+    team.server.rests().await;
+}
+
+#[tokio::test]
 async fn the_log_says_who_did_what_and_can_be_followed() {
     let team = Team::without_model().await;
     team.alice.submit("demo", TALLY).await;

@@ -4,7 +4,7 @@ use std::fs::{Permissions, set_permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
-use countersign_tests::{Folder, Team};
+use countersign_tests::{Folder, Machine, Team};
 
 use crate::plans::{LINGER, TALLY, commands, lingers};
 
@@ -110,4 +110,19 @@ async fn a_reviewer_reads_files_under_the_agents_own_rules() {
     for path in ["../outside.txt", "link", ".env", "missing.txt"] {
         assert_eq!(team.rita.run(&format!("file show demo {path}")).await.exits(1), "");
     }
+}
+
+#[tokio::test]
+async fn a_limited_workspace_stays_closed_once_it_is_no_longer_listed() {
+    let machine = Machine::default();
+    let vault = machine.root.join("vault").with_repository();
+    let config = format!("[workspaces.vault]\npath = \"{}\"\npeople = [\"alice\"]", vault.path.display());
+    let mut team = Team::on(machine, &config).await;
+    team.alice.does("session new secret --workspace vault").await;
+
+    team.reconfigure("").await;
+    team.bob.run("session show secret").await.fails(1, "there is no session");
+    team.restart().await;
+    team.bob.run("session show secret").await.fails(1, "there is no session");
+    team.machine.run("session show secret").await.succeeds();
 }

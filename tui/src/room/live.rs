@@ -1,8 +1,8 @@
 //! Work under way, and what it has said so far. None of it is stored.
 
 use std::sync::Arc;
-use std::time::Duration;
 
+use countersign_store::chat::Progress;
 use countersign_store::event::{Entry, Event, TurnEvent};
 use countersign_store::session::{Session, ThreadId, Work};
 
@@ -13,15 +13,7 @@ use crate::transcript::{Block, Item, thread_of};
 const TAIL_BYTES: usize = 2000;
 
 pub enum Live<'a> {
-    Text(&'a str),
-    Thinking(&'a str),
-    Calling(&'a str),
-    /// The text so far is void.
-    Retrying {
-        attempt: u32,
-        after: Duration,
-        reason: &'a str,
-    },
+    Reply(Progress<'a>),
     /// A command's output.
     Output(&'a str),
 }
@@ -105,17 +97,17 @@ impl Job {
             (self.block, self.tail) = (None, String::new());
         }
         let changed = match live {
-            Live::Text(text) => {
+            Live::Reply(Progress::Text(text)) => {
                 let is_first = self.block.is_none();
                 self.block
                     .get_or_insert_with(|| Arc::new(Block::reply(self.thread, String::new())))
                     .extend(text);
                 self.now("Writing") || is_first
             }
-            Live::Thinking(_) => self.now("Thinking"),
-            Live::Calling("exit_plan") => self.now("Writing the plan"),
-            Live::Calling(tool) => self.now(&format!("Preparing {tool}")),
-            Live::Retrying { attempt, after, reason } => {
+            Live::Reply(Progress::Thinking(_)) => self.now("Thinking"),
+            Live::Reply(Progress::Calling("exit_plan")) => self.now("Writing the plan"),
+            Live::Reply(Progress::Calling(tool)) => self.now(&format!("Preparing {tool}")),
+            Live::Reply(Progress::Retrying { attempt, after, reason }) => {
                 self.block = None;
                 self.now(&format!("Retry {attempt} in {:.0} s: {reason}", after.as_secs_f32().ceil()));
                 true

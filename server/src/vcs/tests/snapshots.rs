@@ -5,7 +5,7 @@ use countersign_store::change::Verdict::{Created, Deleted, Missing, Modified, St
 use jiff::Timestamp;
 
 use super::{Project, strings, summary};
-use crate::vcs::FILE_LIMIT;
+use crate::vcs::disk::FILE_LIMIT;
 
 #[test]
 fn an_empty_folder_outside_git_fills_and_empties() {

@@ -61,6 +61,11 @@ CREATE TABLE invitations (
     expires    INTEGER NOT NULL
 ) STRICT;
 
+-- Their sessions stay closed when the configuration no longer lists them.
+CREATE TABLE limited_workspaces (
+    path BLOB PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
 -- How far each person has read.
 CREATE TABLE bookmarks (
     session  INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,

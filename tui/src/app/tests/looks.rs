@@ -72,7 +72,10 @@ fn a_token_changes_one_row_and_the_commit_moves_none() {
     it.meanwhile("alice", |rules, alice| rules.prompt(alice, "Hello").unwrap());
     it.happens(TurnEvent::Briefed { thread: ThreadId::Main, text: String::new() });
     let mut after = |token| {
-        it.room.stream(&Work::Think(ThreadId::Main), Live::Text(token));
+        it.room.stream(
+            &Work::Think(ThreadId::Main),
+            Live::Reply(countersign_store::chat::Progress::Text(token)),
+        );
         it.app.draw().rows
     };
     let (first, second) = (after("One.\n\nTwo"), after(" three."));
