@@ -44,7 +44,7 @@ pub use self::gate::Terms;
 use self::gate::{Stop, Tried};
 pub use self::glob::list_files;
 use self::job::Jobs;
-pub use self::read_file::{NotShown, show_file, show_start};
+pub use self::read_file::{show_file, show_start};
 pub use self::read_skill::skills;
 pub use self::read_url::WebSettings;
 use self::seen::Seen;

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 use std::{io, mem, path};
 
-use countersign_store::change::{SnapshotId, Version};
+use countersign_store::change::SnapshotId;
 use jiff::Timestamp;
 
 use super::Result;
@@ -151,15 +151,6 @@ impl Snapshots {
         let found = paths.iter().zip(self.objects.save(&disk, &paths)?);
         let known = found.filter_map(|(path, found)| Some((path.to_string(), found.known()?)));
         Ok(state.kept.add(&self.objects.folder, known)?)
-    }
-
-    /// What each path holds now, saved so that it can be compared and restored.
-    /// None where there is no file, or none that a snapshot could hold.
-    pub fn current(&self, paths: &[String]) -> Result<Vec<Option<Version>>> {
-        let _writing = self.lock()?;
-        let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-        let found = self.objects.save(&Disk::open(&self.folder)?, &paths)?;
-        Ok(found.into_iter().map(|found| found.known().flatten()).collect())
     }
 
     /// Drops every other snapshot and version that is more than three days old.

@@ -66,11 +66,3 @@ fn nothing_is_written_through_a_symlink_or_over_a_folder() {
     assert_eq!([project.read("linked/a"), project.read("file")], ["old", "old"]);
     assert_eq!(fs::read_dir(outside).unwrap().count(), 0);
 }
-
-#[test]
-fn current_versions_are_those_of_a_snapshot() {
-    let project = Project::with(&[]);
-    let changes = project.changes(|| project.write("a", "1"));
-    let current = project.snapshots.current(&strings(&["none", "a", "../store/HEAD"])).unwrap();
-    assert_eq!(current, [None, changes[0].after.clone(), None]);
-}
