@@ -6,12 +6,13 @@ use countersign_store::command::Command;
 use countersign_store::db::Bookmark;
 use countersign_store::plan::Plan;
 use countersign_store::session::{LedgerRow, Session};
-use countersign_store::{Actor, Refusal, RevisionNumber};
+use countersign_store::{Actor, Refusal, RevisionNumber, UserName};
 use jiff::Timestamp;
 
 use crate::pager::Pager;
 use crate::room::{Activity, Facts, Presence};
 use crate::terminal::{Frame, Input, Size};
+use crate::transcript::Block;
 
 /// Fills the terminal, over a session, until it closes. Ctrl+D and Ctrl+C are input like any other.
 pub trait Screen: Send {
@@ -23,8 +24,11 @@ pub trait Screen: Send {
     /// Each request comes back once, in order, with its result. What a command did is already in `scene`.
     fn replied(&mut self, _request: Request, _result: Replied, _scene: &Scene, _effects: &mut Effects) {}
 
-    /// Called after each input, reply and change to the room, though not for streamed text.
+    /// Called after each input, reply and change to the room, and as a discussion's answer streams.
     fn draw(&mut self, scene: &Scene) -> Frame;
+
+    /// Chat that arrives while this screen hides the transcript.
+    fn overhear(&mut self, _by: &UserName, _text: &str) {}
 
     /// What the others see this person doing.
     fn activity(&self) -> Activity;
@@ -43,6 +47,8 @@ pub struct Scene<'a> {
     pub facts: &'a Facts,
     /// Each person once, `me` among them.
     pub present: &'a [Presence],
+    /// The agent's answer to a question about the plan, as far as it has come.
+    pub(crate) answer: Option<&'a Block>,
     pub bookmark: Bookmark,
     pub size: Size,
     pub now: Timestamp,

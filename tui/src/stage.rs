@@ -15,6 +15,7 @@ use proptest::prelude::*;
 use crate::room::{Activity, Facts, Presence};
 use crate::screen::{Effect, Effects, Replied, Reply, Request, Scene, Screen};
 use crate::terminal::{Decoder, Size};
+use crate::transcript::Block;
 
 const PEOPLE: [(&str, Role); 4] =
     [("alice", Role::Admin), ("bob", Role::Member), ("rita", Role::Reviewer), ("vic", Role::Viewer)];
@@ -24,6 +25,9 @@ pub struct Stage {
     pub facts: Facts,
     pub size: Size,
     pub bookmark: Bookmark,
+    pub answer: Option<Block>,
+    /// The last line left for the session's screen.
+    pub told: String,
     pub ledger: Vec<(LedgerRow, String)>,
     /// Every command that a screen asked for.
     pub asked: Vec<Command>,
@@ -52,6 +56,8 @@ impl Stage {
             facts,
             size: Size::new(80, 24),
             bookmark: Bookmark::default(),
+            answer: None,
+            told: String::new(),
             ledger: Vec::new(),
             asked: Vec::new(),
             copied: None,
@@ -138,6 +144,7 @@ impl Stage {
             session,
             facts,
             present: &present,
+            answer: self.answer.as_ref(),
             bookmark: *bookmark,
             size: *size,
             now: Timestamp::UNIX_EPOCH,
@@ -161,7 +168,7 @@ impl Stage {
                 Effect::MarkRead(revision) => self.bookmark.revision = revision,
                 Effect::Open(screen) => self.screens.push(screen),
                 Effect::Close => _ = self.screens.pop(),
-                Effect::Tell(_) => {}
+                Effect::Tell(text) => self.told = text,
             }
         }
         for request in requests {
@@ -239,7 +246,7 @@ pub fn any_key() -> impl Strategy<Value = String> {
         "\x1a",
         "\x1b[200~語\u{301}\n\t👩\u{200d}💻\x1b[201~",
     ];
-    prop_oneof!["[axscCetmdrvyjkgGnN/? \\[\\]]", prop::sample::select(special).prop_map(str::to_owned)]
+    prop_oneof!["[axscCetmdrvyjkgGnN{}/? \\[\\]]", prop::sample::select(special).prop_map(str::to_owned)]
 }
 
 pub fn any_size() -> impl Strategy<Value = Size> {

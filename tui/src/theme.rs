@@ -22,8 +22,8 @@ pub const BAD: Style = Style::new().red();
 
 pub const ADDED: Style = GOOD;
 pub const REMOVED: Style = BAD;
-pub const ADDED_WORD: Style = ADDED.bold().underlined();
-pub const REMOVED_WORD: Style = REMOVED.bold().crossed_out();
+pub const ADDED_WORD: Style = ADDED.reversed();
+pub const REMOVED_WORD: Style = REMOVED.reversed();
 
 pub const TITLE: Style = STRONG.underlined();
 pub const LINK: Style = Style::new().underlined();

@@ -15,6 +15,8 @@ pub(super) struct Files {
     open: usize,
     pub diff: Viewport,
     hunks: Vec<usize>,
+    /// The open file's added and removed lines.
+    counts: (usize, usize),
     laid_out_for: Option<usize>,
 }
 
@@ -78,11 +80,22 @@ impl Files {
         .collect()
     }
 
+    /// "2 of 11 · deploy.sh +2 -0".
+    pub fn caption(&self) -> Line<'static> {
+        let Some((row, _)) = self.open() else { return Line::default() };
+        Line::from_iter([
+            Span::styled(format!("{} of {} · ", self.open + 1, self.all.len()), theme::MUTED),
+            Span::styled(row.path.clone(), theme::STRONG),
+            Span::styled(format!(" +{}", self.counts.0), theme::ADDED),
+            Span::styled(format!(" -{}", self.counts.1), theme::REMOVED),
+        ])
+    }
+
     /// Only the open file is laid out, and once for each width.
     pub fn lay_out(&mut self, width: usize) {
         if self.laid_out_for.replace(width) != Some(width) {
-            let patch = diff::unified(self.open().map_or("", |(_, diff)| diff), width);
-            self.hunks = patch.hunks;
+            let patch = diff::unified(self.open().map_or("", |(_, diff)| diff::without_names(diff)), width);
+            (self.hunks, self.counts) = (patch.hunks, (patch.added, patch.removed));
             self.diff.reflow(patch.lines);
         }
     }

@@ -119,7 +119,7 @@ impl ChangesScreen {
             return sheet.foot(&search);
         }
         let keys = [
-            Some(("tab", "file")),
+            Some(("←→", "file")),
             (scene.me.role >= Role::Reviewer).then_some(("r", "mark reviewed")),
             (scene.me.role >= Role::Member && applied > 0).then_some(("c", "commit")),
             Some(("] [", "hunk")),
@@ -144,6 +144,8 @@ impl Screen for ChangesScreen {
         self.files.lay_out(Sheet::new(scene.size).width());
         match input {
             _ if self.committing => self.write(input, scene, effects),
+            Input::Key(Key::Right) => self.files.turn(1),
+            Input::Key(Key::Left) => self.files.turn(-1),
             _ if self.files.diff.input(&input) => {}
             Input::Key(key) => self.press(key, scene, effects),
             Input::Paste(_) | Input::PasteTooLong => {}
@@ -172,6 +174,7 @@ impl Screen for ChangesScreen {
         self.foot(&mut sheet, scene);
         self.files.diff.resize(sheet.width(), sheet.body_height());
         self.files.lay_out(sheet.width());
+        sheet.label_rule(&self.files.caption(), &self.files.diff.progress());
         let placeholder = match self.files.open() {
             None if self.loaded => "This session has changed no file.",
             None => "Comparing…",

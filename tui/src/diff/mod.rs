@@ -12,7 +12,7 @@ use ratatui::text::{Line, Span};
 use similar::{ChangeTag, TextDiff};
 
 pub use self::revision::revision;
-pub use self::unified::{Patch, unified};
+pub use self::unified::{Patch, unified, without_names};
 use crate::theme;
 
 /// After this long, the rest of a diff is coarser, though no less true.
@@ -58,12 +58,24 @@ fn whole(tag: ChangeTag, text: &str) -> Line<'static> {
     Line::from(Span::styled(text.to_owned(), look(tag).1))
 }
 
+/// The old or the new line. A space between two changes counts as changed, so that a phrase reads as one.
+fn one_side(words: &Words, side: ChangeTag) -> Line<'static> {
+    let (_, kept, changed) = look(side);
+    let shown: Vec<_> = words.iter().filter(|(tag, _)| [side, ChangeTag::Equal].contains(tag)).collect();
+    let differs = |index: usize| shown.get(index).is_some_and(|(tag, _)| *tag == side);
+    let span = |(index, (_, text)): (usize, &&(_, String))| {
+        let joins = text == " " && index > 0 && differs(index - 1) && differs(index + 1);
+        Span::styled(text.clone(), if differs(index) || joins { changed } else { kept })
+    };
+    shown.iter().enumerate().map(span).collect()
+}
+
 /// Wraps `text` beside a gutter and a sign. The sign is repeated, so no row can pass for unchanged.
-fn beside(gutter: &str, sign: &Span<'static>, text: &Line, width: usize) -> Vec<Line<'static>> {
-    let room = width.saturating_sub(gutter.len() + sign.width());
+fn beside(gutter: &str, sign: &[Span<'static>], text: &Line, width: usize) -> Vec<Line<'static>> {
+    let room = width.saturating_sub(gutter.len() + sign.iter().map(Span::width).sum::<usize>());
     let row = |(index, line): (usize, Line<'static>)| {
         let gutter = if index == 0 { gutter.to_owned() } else { " ".repeat(gutter.len()) };
-        [Span::styled(gutter, theme::MUTED), sign.clone()].into_iter().chain(line).collect()
+        [Span::styled(gutter, theme::MUTED)].into_iter().chain(sign.iter().cloned()).chain(line).collect()
     };
     crate::text::wrap(text, room, &Line::default()).into_iter().enumerate().map(row).collect()
 }

@@ -12,7 +12,14 @@ fn a_patch_has_line_numbers_hunks_and_changed_words() {
 fn a_revision_folds_what_is_unchanged() {
     let lines = revision("a\nb\nc\nd\ne\nf\ng\n", "a\nb\nc\nd\ne\nf\nnew\ng\n", 40);
     let shown: Vec<String> = lines.iter().map(|each| format!("{} {}", each.source, each.line)).collect();
-    assert_eq!(shown, ["1 ⋯ 4 unchanged lines", "5   e", "6   f", "7 + new", "8   g"]);
+    assert_eq!(shown, ["1     │ ⋯ 4 unchanged lines", "5 5   │ e", "6 6   │ f", "7 7 + │ new", "8 8   │ g"]);
+}
+
+#[test]
+fn a_replaced_line_stands_above_its_replacement_each_with_its_own_number() {
+    let shown: Vec<String> =
+        revision("- a\n", "top\n- b\n", 80).iter().map(|row| row.line.to_string()).collect();
+    assert_eq!(shown, ["  1 + │ top", "1   - │ - a", "  2 + │ - b"]);
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use similar::ChangeTag;
 
-use super::{TIME_LIMIT, Words, beside, look, sign, whole, words};
+use super::{TIME_LIMIT, beside, one_side, sign, whole, words};
 use crate::text::wrap;
 use crate::theme;
 
@@ -48,12 +48,18 @@ pub fn unified(diff: &str, width: usize) -> Patch {
                 patch.added += usize::from(tag == ChangeTag::Insert);
                 patch.removed += usize::from(tag == ChangeTag::Delete);
                 let text = emphasised.unwrap_or_else(|| whole(tag, text));
-                beside(&format!("{number:>digits$} "), &sign(tag), &text, width)
+                beside(&format!("{number:>digits$} "), &[sign(tag)], &text, width)
             }
         };
         patch.lines.extend(lines);
     }
     patch
+}
+
+/// One file's diff without the two lines that name it, for a screen that names it already.
+pub fn without_names(diff: &str) -> &str {
+    let after = |text, mark| str::strip_prefix(text, mark)?.split_once('\n').map(|(_, rest)| rest);
+    after(diff, "--- ").and_then(|rest| after(rest, "+++ ")).unwrap_or(diff)
 }
 
 /// Goes by each hunk's line counts, since a removed `-- x` looks just like a file's header.
@@ -113,10 +119,4 @@ fn emphasise(entries: &[Entry]) -> Vec<Option<Line<'static>>> {
         }
     }
     lines
-}
-
-fn one_side(words: &Words, side: ChangeTag) -> Line<'static> {
-    let (_, kept, changed) = look(side);
-    let shown = words.iter().filter(|(tag, _)| [side, ChangeTag::Equal].contains(tag));
-    shown.map(|(tag, text)| Span::styled(text.clone(), if *tag == side { changed } else { kept })).collect()
 }

@@ -1,8 +1,11 @@
 //! A search through lines, from typing it to stepping through what it finds.
 
+use std::ops::Range;
+
+use countersign_store::text::fold_case;
 use ratatui::text::{Line, Span};
 
-use crate::text::highlight;
+use crate::text::{Flat, highlight};
 use crate::theme;
 
 /// In bytes. Nobody searches for more than a line.
@@ -13,7 +16,10 @@ pub(super) struct Search {
     pub query: String,
     /// While the query is being typed, the line on which the search began.
     pub origin: Option<usize>,
+    /// The rows on which a match begins.
     found: Vec<usize>,
+    /// Each row's share of each match, in order.
+    marks: Vec<(usize, Range<usize>)>,
 }
 
 impl Search {
@@ -26,9 +32,36 @@ impl Search {
         self.query.truncate(self.query.floor_char_boundary(QUERY_LIMIT));
     }
 
+    /// Reads the rows as running text, so that a phrase is found wherever it was wrapped.
     pub fn run(&mut self, lines: &[Line]) {
-        self.found =
-            (0..lines.len()).filter(|&index| highlight(&lines[index], &self.query).is_some()).collect();
+        (self.found, self.marks) = (Vec::new(), Vec::new());
+        let query = fold_case(self.query.trim_start());
+        if query.is_empty() {
+            return;
+        }
+        let (mut text, mut rows) = (String::new(), Vec::new());
+        for line in lines {
+            let row = fold_case(&Flat::new(line).text);
+            let (words, start) = (past_margin(&row), text.len());
+            text.push_str(words.trim_end());
+            rows.push((start..text.len(), row.len() - words.len()));
+            text.push(' ');
+        }
+        for (start, found) in text.match_indices(&query) {
+            let (first, end) = (rows.partition_point(|(row, _)| row.end <= start), start + found.len());
+            let touched = rows.iter().enumerate().skip(first).take_while(|(_, (row, _))| row.start < end);
+            self.marks.extend(touched.map(|(index, (row, margin))| {
+                let within = |at: usize| at.clamp(row.start, row.end) - row.start + margin;
+                (index, within(start)..within(end))
+            }));
+            self.found.push(first);
+        }
+        self.found.dedup();
+    }
+
+    pub fn marked(&self, index: usize, line: &Line) -> Line<'static> {
+        let marks = self.marks.iter().skip(self.marks.partition_point(|(row, _)| *row < index));
+        highlight(line, marks.take_while(|(row, _)| *row == index).map(|(_, bytes)| bytes.clone()))
     }
 
     /// The first match at or after `line`, going round.
@@ -58,4 +91,11 @@ impl Search {
             Span::styled(tally + keys, theme::MUTED),
         ])
     }
+}
+
+/// A row without its indentation, and without a rail or a diff's gutter.
+fn past_margin(row: &str) -> &str {
+    let is_gutter = |left: &str| left.chars().all(|each| each.is_ascii_digit() || " +-".contains(each));
+    let railed = row.split_once('│').filter(|(left, _)| is_gutter(left));
+    railed.map_or(row, |(_, words)| words).trim_start_matches([' ', '↪'])
 }

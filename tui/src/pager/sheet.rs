@@ -47,6 +47,20 @@ impl Sheet {
         Line::styled("─".repeat(self.width()), theme::MUTED)
     }
 
+    /// Writes where the reader is into the rule that ends the head, once the body has settled that.
+    pub fn label_rule(&mut self, left: &Line, right: &Line) {
+        let rule = |columns: usize| Span::styled("─".repeat(columns), theme::MUTED);
+        let label = |line: &Line| match truncate(line, self.width() * 2 / 3) {
+            line if line_width(&line) == 0 => Line::default(),
+            line => [" ".into()].into_iter().chain(line).chain([" ".into()]).collect(),
+        };
+        let (left, right) = (label(left), label(right));
+        let between = self.width().saturating_sub(line_width(&left) + line_width(&right) + 2);
+        let spans = [rule(1)].into_iter().chain(left).chain([rule(between)]).chain(right).chain([rule(1)]);
+        self.head.pop();
+        self.head(&spans.collect());
+    }
+
     /// As many keys as fit. The last is the way out, and always shows.
     pub fn keys(&mut self, keys: &[(&str, &str)]) {
         let line = |shown: &[(&str, &str)]| {

@@ -24,6 +24,17 @@ fn a_search_steps_through_its_matches_and_goes_round() {
 }
 
 #[test]
+fn a_phrase_is_found_and_marked_across_a_wrap_whatever_its_case() {
+    let mut viewport = Viewport::default();
+    viewport.replace(["tea", " 9 + │ at the CAFÉ", "   + │ next door"].map(Line::raw).into(), 0);
+    viewport.resize(40, 3);
+    "/café next".chars().for_each(|letter| _ = viewport.input(&Input::Key(Key::Char(letter))));
+    let spans = viewport.shown().flat_map(|(_, line)| line);
+    let marked: Vec<_> = spans.filter(|span| span.style == theme::FOUND).map(|span| span.content).collect();
+    assert_eq!((viewport.cursor(), marked), (1, vec!["CAFÉ".into(), "next".into()]));
+}
+
+#[test]
 fn code_is_numbered_and_scrolls_sideways() {
     let mut stage = paging(Format::Code("txt".into()));
     stage.press("G").shows(" 300  item 300").shows("…").press(&"l".repeat(20)).lacks("item").lacks("…");

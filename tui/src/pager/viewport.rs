@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::search::Search;
 use crate::terminal::{Input, Key};
-use crate::text::{highlight, line_width, slice, truncate};
+use crate::text::{line_width, slice, truncate};
 use crate::theme;
 
 /// Lines kept in view beyond the cursor.
@@ -81,8 +81,8 @@ impl Viewport {
     /// The visible lines, with matches marked and an ellipsis wherever one goes on to the right.
     pub fn shown(&self) -> impl Iterator<Item = (usize, Line<'static>)> {
         self.visible().map(|index| {
-            let marked = highlight(&self.lines[index], &self.search.query);
-            let line = slice(marked.as_ref().unwrap_or(&self.lines[index]), self.left, self.width + 2);
+            let marked = self.search.marked(index, &self.lines[index]);
+            let line = slice(&marked, self.left, self.width + 2);
             (index, truncate(&line, self.width))
         })
     }

@@ -93,6 +93,10 @@ impl Answer {
     }
 }
 
+pub(crate) fn obstacle_to_agreeing(revision: &Revision, scene: &Scene) -> Option<String> {
+    Answer::AGREE.obstacle(revision, scene)
+}
+
 /// Why this person's approval of a pending revision would count for nothing.
 fn barred(manner: Manner, revision: &Revision, scene: &Scene) -> Option<String> {
     let (me, rules) = (scene.me, scene.facts.rules);

@@ -1,14 +1,16 @@
 //! What has been said about the plan: comments in their threads, and the discussion with the agent.
 
 use countersign_store::UserName;
-use countersign_store::session::{Comment, Review, Session, ThreadId};
+use countersign_store::session::{Comment, Review, ThreadId};
 use countersign_store::text::start_and_end;
 use ratatui::text::{Line, Span};
 
 use super::document::Document;
 use super::page::{Page, Spot, Target, dotted, muted};
+use crate::screen::Scene;
 use crate::text::truncate;
 use crate::theme;
+use crate::transcript::Block;
 
 /// The most of one comment that is shown among the plan's lines, in bytes.
 const INLINE_LIMIT: usize = 2000;
@@ -16,13 +18,17 @@ const QUOTED_LINES: usize = 3;
 
 impl Page {
     pub fn thread_inline(&mut self, root: &Comment, review: &Review) {
+        let above = self.spots.last().and_then(|spot| spot.line);
         self.spot = Spot { line: root.lines.map(|lines| lines.last), target: Target::Thread(root.id) };
         if root.resolved {
             let folded =
                 muted(format!("  └ resolved · {}: {}", root.by, start_and_end(&root.text, INLINE_LIMIT)));
             return self.row(truncate(&folded.into(), self.width));
         }
-        let range = root.lines.filter(|lines| lines.first < lines.last).map(|lines| format!(" ({lines})"));
+        let range = root
+            .lines
+            .filter(|lines| lines.first < lines.last || above != Some(lines.last))
+            .map(|lines| format!(" ({lines})"));
         self.remark_by("  └ ", &root.by, range, &start_and_end(&root.text, INLINE_LIMIT));
         for reply in review.replies(root.id) {
             self.remark_by("    ", &reply.by, None, &start_and_end(&reply.text, INLINE_LIMIT));
@@ -50,7 +56,8 @@ impl Page {
         }
     }
 
-    pub fn discussion(&mut self, session: &Session) {
+    pub fn discussion(&mut self, scene: &Scene) {
+        let session = scene.session;
         for remark in &session.review.discussion {
             self.gap();
             match &remark.by {
@@ -58,7 +65,10 @@ impl Page {
                 None => self.markdown(&Span::raw("  "), &remark.text),
             }
         }
-        if session.thread(ThreadId::Main).is_some_and(|main| main.busy()) {
+        if let Some(answer) = scene.answer.and_then(Block::words) {
+            self.gap();
+            self.markdown(&Span::raw("  "), &(answer + "…"));
+        } else if session.thread(ThreadId::Main).is_some_and(|main| main.busy()) {
             self.gap();
             let waits = !session.questions.open.is_empty();
             let status = if waits {

@@ -1,6 +1,6 @@
 //! Diagrams: among the text, in their tab, and alone on the screen.
 
-use countersign_store::plan::{Diagram, Drawing, NodeClass, Plan, Section};
+use countersign_store::plan::{Diagram, Drawing, NodeClass, Plan, Purpose, Section};
 use ratatui::text::{Line, Span};
 
 use super::document::Document;
@@ -39,14 +39,23 @@ impl Page {
         }
         match document.drawn(index) {
             Some(Ok(drawing)) => {
-                if drawing.rows.iter().any(|row| width(row) > self.width) {
+                if self.has_room_for(drawing) {
+                    self.drawing(drawing);
+                } else if let Some(upright) = document.upright(index).filter(|it| self.has_room_for(it)) {
+                    self.item("  ", [muted("Turned to fit: Enter shows it as it was written.")]);
+                    self.drawing(upright);
+                } else {
                     self.item("  ", [muted("Wider than the screen: Enter opens it to scroll sideways.")]);
+                    self.drawing(drawing);
                 }
-                self.drawing(drawing);
             }
             Some(Err(error)) => self.source_of(diagram, Some(error)),
             None => {}
         }
+    }
+
+    fn has_room_for(&self, drawing: &Drawing) -> bool {
+        drawing.rows.iter().all(|row| width(row) <= self.width)
     }
 
     fn drawing(&mut self, drawing: &Drawing) {
@@ -113,7 +122,7 @@ impl Closeup {
         sheet.head(&sheet.rule());
     }
 
-    pub fn body(&mut self, document: &Document, sheet: &Sheet) -> Vec<Row> {
+    pub fn body(&mut self, document: &Document, sheet: &mut Sheet) -> Vec<Row> {
         self.viewport.resize(sheet.width(), sheet.body_height());
         if self.laid_out_for.replace(sheet.width()) != Some(sheet.width())
             && let Some((diagram, drawing)) =
@@ -128,6 +137,7 @@ impl Closeup {
             }
             self.viewport.reflow(page.lines);
         }
+        sheet.label_rule(&Line::default(), &self.viewport.progress());
         self.viewport.shown().map(|(_, line)| sheet.inset(&line)).collect()
     }
 }
@@ -135,9 +145,16 @@ impl Closeup {
 fn caption(diagram: &Diagram, document: &Document) -> Line<'static> {
     let title = Span::styled(diagram.title.clone(), theme::STRONG);
     let section = diagram.section.iter().filter(|section| **section != diagram.title);
-    let about =
-        [muted(diagram.purpose.name())].into_iter().chain(section.map(|title| muted(format!("in {title}"))));
+    let purpose = (diagram.purpose != Purpose::Other).then(|| muted(diagram.purpose.name()));
+    let about = purpose.into_iter().chain(section.map(|title| muted(format!("in {title}"))));
     dotted([title].into_iter().chain(about).chain(document.badge(diagram.status)))
+}
+
+/// The same flowchart from top to bottom, which is mostly narrower.
+pub(super) fn turned_upright(diagram: &Diagram) -> Option<Diagram> {
+    let sideways = ["flowchart LR", "flowchart RL", "graph LR", "graph RL"];
+    let rest = sideways.iter().find_map(|header| diagram.source.trim_start().strip_prefix(header))?;
+    Some(Diagram { source: format!("flowchart TD{rest}"), ..diagram.clone() })
 }
 
 pub(super) fn section<'a>(diagram: &Diagram, plan: &'a Plan) -> Option<&'a Section> {

@@ -9,6 +9,7 @@ use countersign_store::session::Session;
 use countersign_store::text::plain_spaces;
 use ratatui::text::Span;
 
+use super::diagram::turned_upright;
 use crate::markdown::{self, Sourced};
 use crate::{diff, theme};
 
@@ -19,9 +20,22 @@ pub(super) struct Document {
     /// The earlier revision that the changes are measured from, once it has been fetched.
     pub baseline: Option<(RevisionNumber, Arc<Plan>)>,
     pub drawings: Vec<OnceCell<Result<Drawing, String>>>,
-    width: usize,
-    text: OnceCell<Vec<Sourced>>,
-    changes: OnceCell<Vec<Sourced>>,
+    /// Each diagram turned to run from top to bottom, if it ran sideways.
+    uprights: Vec<OnceCell<Option<Drawing>>>,
+    text: Layout,
+    changes: Layout,
+}
+
+/// Rows, and the width that they were made for.
+#[derive(Default)]
+struct Layout(Option<usize>, Vec<Sourced>);
+
+impl Layout {
+    fn fit(&mut self, width: usize, make: impl FnOnce() -> Vec<Sourced>) {
+        if self.0.replace(width) != Some(width) {
+            self.1 = make();
+        }
+    }
 }
 
 impl Document {
@@ -29,26 +43,30 @@ impl Document {
     pub fn latest(session: &Session) -> Self {
         let Some((revision, plan)) = session.review.current() else { return Self::default() };
         let drawings = vec![OnceCell::new(); plan.diagrams.len()];
-        Self { number: revision.number, plan: plan.clone(), drawings, ..Self::default() }
+        let uprights = vec![OnceCell::new(); plan.diagrams.len()];
+        Self { number: revision.number, plan: plan.clone(), drawings, uprights, ..Self::default() }
     }
 
     pub fn compare_with(&mut self, number: RevisionNumber, plan: Arc<Plan>) {
-        (self.baseline, self.changes) = (Some((number, plan)), OnceCell::new());
+        (self.baseline, self.changes) = (Some((number, plan)), Layout::default());
     }
 
-    pub fn set_width(&mut self, width: usize) {
-        if self.width != width {
-            (self.width, self.text, self.changes) = (width, OnceCell::new(), OnceCell::new());
+    pub fn lay_out_text(&mut self, width: usize) {
+        self.text.fit(width, || markdown::render(&plain_spaces(&self.plan.text), width));
+    }
+
+    pub fn lay_out_changes(&mut self, width: usize) {
+        if let Some((_, old)) = &self.baseline {
+            self.changes.fit(width, || diff::revision(&old.text, &self.plan.text, width));
         }
     }
 
     pub fn text(&self) -> &[Sourced] {
-        self.text.get_or_init(|| markdown::render(&plain_spaces(&self.plan.text), self.width))
+        &self.text.1
     }
 
     pub fn changes(&self) -> &[Sourced] {
-        let Some((_, old)) = &self.baseline else { return &[] };
-        self.changes.get_or_init(|| diff::revision(&old.text, &self.plan.text, self.width))
+        &self.changes.1
     }
 
     /// Draws a diagram, unless that has been done.
@@ -59,6 +77,11 @@ impl Document {
 
     pub fn drawn(&self, index: usize) -> Option<&Result<Drawing, String>> {
         self.drawings.get(index)?.get()
+    }
+
+    pub fn upright(&self, index: usize) -> Option<&Drawing> {
+        let (diagram, upright) = self.plan.diagrams.get(index).zip(self.uprights.get(index))?;
+        upright.get_or_init(|| turned_upright(diagram)?.draw().ok()).as_ref()
     }
 
     /// Nothing is called new in a plan that is new throughout.

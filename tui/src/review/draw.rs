@@ -31,7 +31,10 @@ impl ReviewScreen {
             _ => {
                 self.reader.lay_out(&mut self.document, scene);
                 self.foot(revision, scene, &mut sheet);
-                self.reader.body(&mut self.document, scene, &sheet)
+                let body = self.reader.body(&mut self.document, scene, &sheet);
+                let section = self.reader.section(&self.document.plan).map_or("", |section| &section.title);
+                sheet.label_rule(&Line::styled(section, theme::MUTED), &self.reader.viewport().progress());
+                body
             }
         };
         sheet.frame(body)
@@ -45,7 +48,7 @@ impl ReviewScreen {
         header(revision, scene, sheet);
         sheet.head(&match &self.focus {
             Focus::Writing(Topic::Plan) => {
-                Line::styled(format!("Editing revision {}", self.edited), theme::PLAN.bold())
+                Line::styled(format!("Editing revision {}", self.edited.number), theme::PLAN.bold())
             }
             Focus::Confirming(open) if open.decision.permits() => permitted(&self.document.plan),
             _ => self.reader.tab.bar(&Tab::all(&self.document.plan, review), review, width),
@@ -67,7 +70,11 @@ impl ReviewScreen {
             &mut Focus::Writing(topic) => self.text_box(topic, revision, scene, sheet),
             Focus::Reading | Focus::Diagram(_) => {
                 sheet.say(&self.notice.clone().unwrap_or_else(|| standing(revision, scene)));
-                sheet.foot(&choices(revision, scene, sheet.width()));
+                let watch = match self.target() {
+                    Target::Run => Some("enter"),
+                    _ => scene.session.active_run().map(|_| "esc"),
+                };
+                sheet.foot(&choices(revision, watch, scene, sheet.width()));
                 match self.reader.viewport().search_status() {
                     Some(search) => sheet.foot(&search),
                     None => sheet.keys(&self.keys(revision, scene)),
@@ -84,7 +91,7 @@ impl ReviewScreen {
         }
         let target = self.target();
         let enter = match target {
-            Target::Nothing => None,
+            Target::Nothing | Target::Run => None,
             Target::Text | Target::File(_) => Some("open file"),
             Target::Source => Some("go to line"),
             Target::Diagram(_) => Some("full screen"),
@@ -99,6 +106,8 @@ impl ReviewScreen {
             Some(("?", "keys")),
             Some(("←→", "tabs")),
             (scene.session.review.revisions.len() > compares.0).then_some(("d", compares.1)),
+            (scene.session.review.open_comments().next().is_some() && !matches!(target, Target::Thread(_)))
+                .then_some(("]", "comments")),
             may(Answer::Edit).then_some(("e", "edit")),
             may(Answer::Discuss).then_some(("t", "discuss")),
             Some(("/", "search")),

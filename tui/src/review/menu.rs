@@ -1,12 +1,16 @@
 //! A short list to pick from, at the foot of the review.
 
 use countersign_store::RevisionNumber;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
 use super::answer::Answer;
 use super::page::muted;
 use crate::pager::{Sheet, Viewport};
+use crate::text::{pad, width};
 use crate::theme;
+
+/// A longer label does not push the others' descriptions along.
+const LABEL: usize = 36;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Pick {
@@ -27,8 +31,13 @@ pub(super) struct Menu {
 impl Menu {
     /// Each item has a label, and a few words about it.
     pub fn new(title: &str, items: impl IntoIterator<Item = (Pick, String, String)>) -> Self {
+        let items = Vec::from_iter(items);
+        let widest =
+            items.iter().map(|(_, label, _)| width(label)).filter(|it| *it <= LABEL).max().unwrap_or(0);
         let item = |(pick, label, about): (Pick, String, String)| {
-            (pick, Line::from_iter([Span::raw(format!(" {label}  ")), muted(about)]))
+            let mut line = pad(Line::raw(format!(" {label}  ")), widest + 3);
+            line.push_span(muted(about));
+            (pick, line)
         };
         let (picks, lines) = items.into_iter().map(item).unzip();
         let mut viewport = Viewport::with_cursor();

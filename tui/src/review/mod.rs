@@ -7,12 +7,14 @@ mod diagram;
 mod document;
 mod drafts;
 mod draw;
+mod editing;
 mod menu;
 mod news;
 mod page;
 mod permits;
 mod reader;
 mod reading;
+mod replies;
 mod source;
 mod standing;
 mod steps;
@@ -24,15 +26,17 @@ mod writing;
 
 use std::sync::Arc;
 
-use countersign_store::RevisionNumber;
+use countersign_store::UserName;
 use countersign_store::session::{Lines, Revision, Session};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
+pub(crate) use self::answer::obstacle_to_agreeing;
 use self::deciding::Confirmation;
 use self::diagram::Closeup;
 use self::document::Document;
 use self::drafts::{Drafts, Topic};
+use self::editing::Base;
 use self::menu::Menu;
 use self::reader::Reader;
 use self::tab::Tab;
@@ -40,6 +44,7 @@ use self::tab::Tab;
 use crate::room::Activity;
 use crate::screen::{Effects, Replied, Request, Scene, Screen};
 use crate::terminal::{Frame, Input, Key};
+use crate::theme;
 
 pub struct ReviewScreen {
     /// Every decision names this revision, whatever the session has come to since.
@@ -50,14 +55,16 @@ pub struct ReviewScreen {
     focus: Focus,
     /// Someone overtook what this person was about to confirm, so their next Enter must do nothing.
     overtaken: bool,
+    /// The run has just begun, so their next Enter goes to it.
+    invited: bool,
     drafts: Drafts,
     /// What the comment being written is about.
     commented: Option<Lines>,
-    /// The revision that the edit began from.
-    edited: RevisionNumber,
+    edited: Base,
     notice: Option<Line<'static>>,
     /// The session as this person was last told of it.
     known: Arc<Session>,
+    known_drift: Vec<String>,
     /// Until the first refresh.
     opening: Option<Opening>,
     /// The person has left, and the screen only waits for the server to take their text.
@@ -91,7 +98,9 @@ impl ReviewScreen {
             overtaken: false,
             drafts: Drafts::default(),
             commented: None,
-            edited: RevisionNumber::default(),
+            edited: Base::default(),
+            invited: false,
+            known_drift: scene.facts.drift.clone(),
             notice: None,
             known: scene.session.clone(),
             opening: Some(opening),
@@ -121,10 +130,12 @@ impl Screen for ReviewScreen {
         if let Focus::Writing(topic) = self.focus {
             return self.write(topic, input, scene, effects);
         }
-        if std::mem::take(&mut self.overtaken) && input == Input::Key(Key::Enter) {
+        if std::mem::take(&mut self.overtaken) && input == Input::Key(Key::Enter) && !self.invited {
             return;
         }
-        self.notice = None;
+        if !(self.invited && input == Input::Key(Key::Enter)) {
+            self.notice = None;
+        }
         match std::mem::replace(&mut self.focus, Focus::Reading) {
             Focus::Reading | Focus::Writing(_) => self.read(&input, scene, effects),
             Focus::Diagram(closeup) => self.study(closeup, &input, scene, effects),
@@ -136,6 +147,12 @@ impl Screen for ReviewScreen {
     fn replied(&mut self, request: Request, result: Replied, scene: &Scene, effects: &mut Effects) {
         self.refresh(scene, effects);
         self.hear(request, result, scene, effects);
+    }
+
+    fn overhear(&mut self, by: &UserName, text: &str) {
+        if !self.overtaken {
+            self.tell(&format!("{by} says {}", news::excerpt(text)), theme::PLAIN);
+        }
     }
 
     fn draw(&mut self, scene: &Scene) -> Frame {

@@ -1,19 +1,20 @@
-//! What reaches a review from outside: other people's doings, new revisions, and the server's replies.
+//! What reaches a review from outside: other people's doings, and new revisions.
 
 use countersign_store::RevisionNumber;
-use countersign_store::command::{Command, FileCommand, PlanCommand, RunCommand};
 use countersign_store::plan::carry;
-use countersign_store::session::{Drafter, PlanStatus, Review, Revision};
+use countersign_store::session::{Drafter, PlanStatus, Review, Revision, Session};
 use countersign_store::text::list;
 
-use super::answer::Answer;
+use super::answer::{Answer, Decision, Manner};
 use super::document::Document;
 use super::drafts::Topic;
+use super::standing::outcome;
 use super::tab::Tab;
 use super::{Focus, Opening, ReviewScreen};
-use crate::pager::Pager;
-use crate::screen::{Effect, Effects, Replied, Reply, Request, Scene};
+use crate::screen::{Effect, Effects, Request, Scene};
 use crate::theme;
+
+pub(super) const TOO_LATE: &str = "They were first.";
 
 impl ReviewScreen {
     pub(super) fn open(&mut self, opening: Opening, scene: &Scene, effects: &mut Effects) {
@@ -44,19 +45,26 @@ impl ReviewScreen {
             self.adopt(scene);
             effects.push(Effect::MarkRead(latest.number));
         }
+        let began = has_run(scene.session, latest) && !has_run(&known, latest);
+        self.invited = began || self.invited && !replaced;
+        let drifted = self.fresh_drift(scene).filter(|_| !replaced);
         let discussion = &scene.session.review.discussion;
         let answered =
             discussion.iter().skip(known.review.discussion.len()).any(|remark| remark.by.is_none());
         let elsewhere = (answered && self.reader.tab != Tab::Discussion)
             .then(|| "The agent answered, in the Discussion tab".into());
-        let Some(news) = news(&known.review, latest, scene).or(elsewhere) else { return };
+        let started = began.then(|| outcome(latest, scene));
+        let news = decision(&known.review, latest, scene).or(started);
+        let Some(news) = news.or_else(|| remark(&known.review, scene)).or(drifted).or(elsewhere) else {
+            return;
+        };
         let halted = |answer: Answer| replaced || answer.obstacle(latest, scene).is_some();
         let cancelled = match &self.focus {
             Focus::Confirming(open) if halted(Answer::Decide(open.decision)) => {
-                Some(" Your answer was not given.")
+                Some(unmade(open.decision, !replaced && latest.status == PlanStatus::Approved))
             }
             Focus::Writing(topic @ (Topic::Context | Topic::Note)) if halted(topic.answer()) => {
-                Some(" Your text was not sent.")
+                Some("Your text was not sent.")
             }
             Focus::Choosing(_) | Focus::Diagram(_) if replaced => Some(""),
             _ if self.overtaken && !replaced => return,
@@ -66,7 +74,19 @@ impl ReviewScreen {
         if cancelled.is_some() && !matches!(self.focus, Focus::Writing(_)) {
             self.focus = Focus::Reading;
         }
-        self.tell(&format!("{news}.{}", cancelled.unwrap_or_default()), theme::WARN);
+        // The foot says how the run stands, and keeps that up to date.
+        if began && cancelled.is_none() && matches!(self.focus, Focus::Reading) {
+            return self.notice = None;
+        }
+        let stop = if news.ends_with('”') { "" } else { "." };
+        self.tell(format!("{news}{stop} {}", cancelled.unwrap_or_default()).trim_end(), theme::WARN);
+    }
+
+    /// The warning above the plan may well be out of view.
+    fn fresh_drift(&mut self, scene: &Scene) -> Option<String> {
+        let known = std::mem::replace(&mut self.known_drift, scene.facts.drift.clone());
+        let fresh = list(scene.facts.drift.iter().filter(|path| !known.contains(path)));
+        (!fresh.is_empty()).then(|| format!("{fresh} changed after this plan was drafted"))
     }
 
     /// Puts the latest revision on the screen, as its changes since the one that was there.
@@ -81,61 +101,6 @@ impl ReviewScreen {
         self.reader = super::Reader::new(if revised { Tab::Changes } else { Tab::Full });
         self.unseen = true;
     }
-
-    pub(super) fn hear(&mut self, request: Request, result: Replied, scene: &Scene, effects: &mut Effects) {
-        let topic = self.drafts.settle(&request, result.is_err());
-        match (request, result) {
-            (_, Err(refusal)) => {
-                let kept = topic.filter(|topic| self.drafts.has(*topic)).map_or("", Topic::kept);
-                self.leaving = false;
-                self.tell(format!("Not done: {refusal}. {kept}").trim_end(), theme::BAD);
-            }
-            (Request::Plan(number), Ok(Reply::Plan(plan))) => {
-                self.document.compare_with(number, plan);
-                self.reader.rewind(Tab::Changes);
-            }
-            (Request::Run { command, .. }, Ok(Reply::Printed(text))) => {
-                self.done(command, text, scene, effects)
-            }
-            _ => {}
-        }
-        if self.leaving {
-            self.leave(effects);
-        }
-    }
-
-    fn done(&mut self, command: Command, printed: String, scene: &Scene, effects: &mut Effects) {
-        let approved = self.revision(scene).is_some_and(|revision| revision.status == PlanStatus::Approved);
-        let reading = matches!(self.focus, Focus::Reading);
-        match command {
-            Command::File(FileCommand::Show { path, .. }) if reading => {
-                effects.push(Effect::Open(Box::new(Pager::file(&path, printed))));
-            }
-            Command::Plan(PlanCommand::Approve { .. }) if !approved => self.notice = None,
-            Command::Plan(
-                PlanCommand::Approve { .. } | PlanCommand::Skip { .. } | PlanCommand::Discard { .. },
-            )
-            | Command::Run(RunCommand::Start { .. }) => self.leaving = reading,
-            Command::Plan(PlanCommand::Discuss { .. }) if reading => {
-                self.reader.rewind(Tab::Discussion);
-                self.reader.open(Tab::Discussion);
-            }
-            Command::Plan(PlanCommand::Comment { line: None, .. }) if reading => {
-                self.reader.open(Tab::Comments)
-            }
-            Command::Plan(PlanCommand::Request { users, .. }) => {
-                self.tell(&format!("Asked {} to review.", list(users)), theme::GOOD);
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn leave(&mut self, effects: &mut Effects) {
-        self.leaving = self.drafts.any_on_its_way();
-        if !self.leaving {
-            effects.push(Effect::Close);
-        }
-    }
 }
 
 /// Whether `later` is a later draft of the plan that `earlier` was, and not the session's next plan.
@@ -146,28 +111,54 @@ fn revises(review: &Review, earlier: RevisionNumber, later: RevisionNumber) -> b
         && between.all(|each| each.status != PlanStatus::Approved)
 }
 
-/// Who did what since `known`, if anyone but this person did anything.
-fn news(known: &Review, latest: &Revision, scene: &Scene) -> Option<String> {
+fn has_run(session: &Session, revision: &Revision) -> bool {
+    session.held_run().is_none() && session.run().is_some_and(|run| run.revision == revision.number)
+}
+
+/// What became of a decision that someone else's came before.
+fn unmade(decision: Decision, approved: bool) -> &'static str {
+    match decision {
+        Decision::Agree(Manner::Plain) if approved => TOO_LATE,
+        Decision::Agree(_) if approved => "They were first, so their terms hold.",
+        Decision::StartRun if approved => "Someone else started it first.",
+        _ => "Your answer was not given.",
+    }
+}
+
+/// What anyone but this person has decided since `known`.
+fn decision(known: &Review, latest: &Revision, scene: &Scene) -> Option<String> {
     let (me, number) = (&scene.me.name, latest.number);
     let Some(before) = known.revision(number) else {
         return Some(match (latest.drafter, latest.authors.first()) {
+            (Drafter::Person, Some(author)) if author == me => format!("Revision {number} is here, from you"),
             (Drafter::Person, Some(author)) => format!("Revision {number} is here, from {author}"),
             _ => format!("Revision {number} is here, from the agent"),
         });
     };
-    if before.status != latest.status {
-        let verdict = if latest.status == PlanStatus::Pending {
-            "An approval was withdrawn".into()
-        } else {
-            latest.verdict()
-        };
-        return (latest.decided_by != [me.clone()]).then_some(verdict);
+    if before.status != latest.status && latest.status != PlanStatus::Pending {
+        return (latest.decided_by != [me.clone()]).then(|| outcome(latest, scene));
     }
-    let signed = latest.approvers().into_iter().find(|name| name != me && !before.approvers().contains(name));
-    let comment =
-        scene.session.review.comments.iter().rfind(|each| each.id > known.last_comment && each.by != *me);
-    signed.map(|name| format!("{name} approved revision {number}")).or_else(|| {
-        let place = comment?.lines.map(|lines| format!(", on {lines}")).unwrap_or_default();
-        Some(format!("New comment from {}{place}", comment?.by))
-    })
+    let only_in = |one: &Revision, other: &Revision| {
+        one.approvers().into_iter().find(|name| name != me && !other.approvers().contains(name))
+    };
+    let asked = latest.requested.contains(me) && !before.requested.contains(me);
+    (only_in(latest, before).map(|name| format!("{name} approved revision {number}")))
+        .or_else(|| only_in(before, latest).map(|name| format!("{name} withdrew their approval")))
+        .or_else(|| asked.then(|| "You are asked to review this plan".into()))
+}
+
+/// The latest of others' comments since `known`.
+fn remark(known: &Review, scene: &Scene) -> Option<String> {
+    let comments = &scene.session.review.comments;
+    let comment = comments.iter().rfind(|each| each.id > known.last_comment && each.by != scene.me.name)?;
+    let did = if comment.parent.is_some() { "replied" } else { "commented" };
+    let place = comment.lines.map(|lines| format!(" on {lines}")).unwrap_or_default();
+    Some(format!("{} {did}{place}: {}", comment.by, excerpt(&comment.text)))
+}
+
+/// The start of what someone wrote, in quotes.
+pub(super) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 120;
+    let text = text.trim();
+    format!("“{text:.LENGTH$}{}”", if text.chars().nth(LENGTH).is_some() { "…" } else { "" })
 }

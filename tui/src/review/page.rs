@@ -35,6 +35,8 @@ pub(super) enum Target {
     Question(usize),
     /// The comment that starts a thread.
     Thread(CommentId),
+    /// The session, where the plan runs.
+    Run,
 }
 
 impl Spot {
@@ -54,12 +56,20 @@ pub(super) struct Ingredients {
     session: Seq,
     drift: Vec<String>,
     diagrams_drawn: usize,
+    /// The length of the answer that is streaming, on the page that shows it.
+    pub answered: Option<usize>,
 }
 
 impl Ingredients {
     pub fn of(width: usize, document: &Document, scene: &Scene) -> Self {
         let diagrams_drawn = document.drawings.iter().filter(|drawing| drawing.get().is_some()).count();
-        Self { width, session: scene.session.seq, drift: scene.facts.drift.clone(), diagrams_drawn }
+        Self {
+            width,
+            session: scene.session.seq,
+            drift: scene.facts.drift.clone(),
+            diagrams_drawn,
+            answered: None,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use countersign_store::plan::{Plan, Section};
 use countersign_store::session::Lines;
 use ratatui::text::{Line, Span};
 
@@ -12,6 +13,7 @@ use crate::pager::{Sheet, Viewport};
 use crate::screen::Scene;
 use crate::terminal::Row;
 use crate::theme;
+use crate::transcript::Block;
 
 pub(super) struct Reader {
     pub tab: Tab,
@@ -77,15 +79,30 @@ impl Reader {
         found.inspect(|&row| viewport.jump(row)).is_some()
     }
 
+    pub fn step_to_section(&mut self, forward: bool, document: &mut Document, scene: &Scene) {
+        let here = self.spot().line.unwrap_or(0);
+        let mut starts = document.plan.sections.iter().map(|section| *section.lines.start());
+        let found =
+            if forward { starts.find(|&line| line > here) } else { starts.rfind(|&line| line < here) };
+        found.into_iter().for_each(|line| self.show_line(line, document, scene));
+    }
+
+    /// The section that the cursor is in, once its heading has scrolled away.
+    pub fn section<'a>(&self, plan: &'a Plan) -> Option<&'a Section> {
+        let pane = self.panes.get(&self.tab).filter(|_| self.tab == Tab::Full)?;
+        let top = pane.spots.iter().take(pane.viewport.visible().start).rev().find_map(|spot| spot.line)?;
+        let here = self.spot().line.unwrap_or(top);
+        plan.sections.iter().find(|section| section.lines.contains(&top) && section.lines.contains(&here))
+    }
+
     pub fn lay_out(&mut self, document: &mut Document, scene: &Scene) {
         let (tab, review, drift) = (self.tab, &scene.session.review, &scene.facts.drift);
         let width = scene.size.width.saturating_sub(self.gutter(document) + 2);
-        let (pane, wanted) = (self.pane(), Some(Ingredients::of(width, document, scene)));
+        let mut wanted = Ingredients::of(width, document, scene);
+        wanted.answered = scene.answer.filter(|_| tab == Tab::Discussion).map(Block::bytes);
+        let (pane, wanted) = (self.pane(), Some(wanted));
         if pane.laid_out_for == wanted {
             return;
-        }
-        if tab.is_numbered() {
-            document.set_width(width);
         }
         let mut page = Page::new(width);
         match tab {
@@ -96,7 +113,7 @@ impl Reader {
             Tab::Full => page.full_plan(document, review, drift),
             Tab::Changes => page.changes(document, review, drift),
             Tab::Comments => page.comments(document, review),
-            Tab::Discussion => page.discussion(scene.session),
+            Tab::Discussion => page.discussion(scene),
         }
         if tab == Tab::Discussion {
             pane.extend(page)
@@ -112,7 +129,6 @@ impl Reader {
         self.lay_out(document, scene);
         while let Some(index) = self.pane().undrawn(document) {
             document.draw(index);
-
             self.lay_out(document, scene);
         }
         let selected = self.anchor.and(self.lines());
@@ -135,7 +151,7 @@ impl Reader {
 
     /// The columns between the cursor's bar and the text.
     fn gutter(&self, document: &Document) -> usize {
-        if self.tab.is_numbered() { document.plan.text.lines().count().to_string().len() + 2 } else { 1 }
+        if self.tab == Tab::Full { document.plan.text.lines().count().to_string().len() + 2 } else { 1 }
     }
 
     fn pane(&mut self) -> &mut Pane {
@@ -163,10 +179,10 @@ impl Pane {
     /// For a page that grows. It opens at its end, and from there moves on to the start of what is new.
     fn extend(&mut self, page: Page) {
         let (cursor, known) = (self.viewport.cursor(), self.spots.len());
-        let end = page.lines.len();
+        let (end, following) = (page.lines.len(), self.viewport.unseen() == 0);
         self.spots = page.spots;
         self.viewport.replace(page.lines, cursor);
-        if cursor + 1 >= known {
+        if following || cursor + 1 >= known {
             self.viewport.jump(if known == 0 { end } else { cursor });
         }
     }

@@ -20,6 +20,8 @@ const KEYS: &str = include_str!("keys.txt");
 impl ReviewScreen {
     pub(super) fn read(&mut self, input: &Input, scene: &Scene, effects: &mut Effects) {
         self.reader.lay_out(&mut self.document, scene);
+        let target = self.target();
+        self.invited &= *input == Input::Key(Key::Enter);
         if self.reader.viewport().input(input) {
             return;
         }
@@ -47,15 +49,16 @@ impl ReviewScreen {
             Key::Char('v') => {
                 self.reader.anchor = self.reader.spot().line.filter(|_| self.reader.anchor.is_none())
             }
-            Key::Char(bracket @ ('[' | ']')) if !self.reader.step_to_thread(bracket == ']') => {
-                self.tell("There is no comment in this tab.", theme::MUTED);
+            Key::Char(bracket @ ('[' | ']')) => self.go_to_thread(bracket == ']', scene),
+            Key::Char(brace @ ('{' | '}')) => {
+                self.reader.step_to_section(brace == '}', &mut self.document, scene)
             }
             Key::Char('?') => {
                 effects.push(Effect::Open(Box::new(Pager::new("Review keys", KEYS.into(), Format::Plain))))
             }
             Key::Tab | Key::Right | Key::Char('l') => self.turn(1, scene),
             Key::BackTab | Key::Left | Key::Char('h') => self.turn(-1, scene),
-            Key::Enter => self.follow(scene, effects),
+            Key::Enter => self.follow(target, scene, effects),
             Key::Esc if self.reader.anchor.is_some() => self.reader.anchor = None,
             Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd') => self.leave(effects),
             _ => {}
@@ -92,8 +95,17 @@ impl ReviewScreen {
         });
     }
 
-    /// What Enter opens at the cursor. A line of text leads to the question or diagram that it is part of.
+    /// What Enter opens.
     pub(super) fn target(&self) -> Target {
+        match self.target_at_cursor() {
+            _ if self.invited => Target::Run,
+            Target::Nothing if self.known.active_run().is_some() => Target::Run,
+            target => target,
+        }
+    }
+
+    /// A line of text leads to the question or diagram that it is part of.
+    fn target_at_cursor(&self) -> Target {
         let (spot, plan) = (self.reader.spot(), &self.document.plan);
         let (Target::Text, Some(line)) = (&spot.target, spot.line) else { return spot.target };
         let question = plan.questions.iter().position(|question| question.lines.contains(&line));
@@ -109,10 +121,14 @@ impl ReviewScreen {
         }
     }
 
-    fn follow(&mut self, scene: &Scene, effects: &mut Effects) {
+    fn follow(&mut self, target: Target, scene: &Scene, effects: &mut Effects) {
         let line = self.reader.spot().line.unwrap_or(1);
-        match self.target() {
+        match target {
             Target::Nothing => {}
+            Target::Run => {
+                effects.0.extend(self.notice.take().map(|news| Effect::Tell(news.to_string())));
+                self.leave(effects);
+            }
             Target::Text => match self.document.paths_on(line).as_slice() {
                 [only] => self.open_file(only.clone(), scene, effects),
                 paths => {
@@ -159,6 +175,17 @@ impl ReviewScreen {
                 self.focus = Focus::Choosing(Menu::new("Show the changes since", items));
             }
             _ => self.reader.open(Tab::Changes),
+        }
+    }
+
+    /// A comment that this tab does not show is found among the others.
+    fn go_to_thread(&mut self, forward: bool, scene: &Scene) {
+        if scene.session.review.comments.is_empty() {
+            self.tell("There are no comments yet.", theme::MUTED);
+        } else if !self.reader.step_to_thread(forward) {
+            self.reader.open(Tab::Comments);
+            self.reader.lay_out(&mut self.document, scene);
+            self.reader.step_to_thread(forward);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The plan's own lines, whole or as changes, with comments, warnings and diagrams set among them.
 
-use countersign_store::plan::{Diagram, Plan, Warning, line_counts};
+use countersign_store::plan::{Diagram, Plan, Step, Warning, line_counts};
 use countersign_store::session::{Comment, Review};
 use countersign_store::text::{count, list};
 use ratatui::text::Span;
@@ -18,15 +18,17 @@ enum Inset<'a> {
 }
 
 impl Page {
-    pub fn full_plan(&mut self, document: &Document, review: &Review, drift: &[String]) {
+    pub fn full_plan(&mut self, document: &mut Document, review: &Review, drift: &[String]) {
+        document.lay_out_text(self.width);
         let plan = &document.plan;
         self.alerts(plan, drift);
         let diagrams = plan.diagrams.iter().enumerate();
         let diagrams = diagrams.map(|(index, diagram)| (home(diagram, plan), Inset::Diagram(index)));
-        self.weave(document.text(), diagrams.collect(), document, review);
+        self.weave(document.text(), &plan.steps, diagrams.collect(), document, review);
     }
 
-    pub fn changes(&mut self, document: &Document, review: &Review, drift: &[String]) {
+    pub fn changes(&mut self, document: &mut Document, review: &Review, drift: &[String]) {
+        document.lay_out_changes(self.width);
         let Some((number, old)) = &document.baseline else { return self.text("Comparing…", theme::MUTED) };
         self.alerts(&document.plan, drift);
         let (added, removed) = line_counts(&old.text, &document.plan.text);
@@ -34,7 +36,7 @@ impl Page {
         let added = Span::styled(format!("+{added} "), theme::ADDED);
         self.item("", [since, added, Span::styled(format!("-{removed}"), theme::REMOVED)]);
         self.gap();
-        self.weave(document.changes(), Vec::new(), document, review);
+        self.weave(document.changes(), &[], Vec::new(), document, review);
         self.changed_diagrams(old, &document.plan);
     }
 
@@ -63,6 +65,7 @@ impl Page {
     fn weave<'a>(
         &mut self,
         rows: &[Sourced],
+        badged: &[Step],
         mut insets: Vec<(u32, Inset<'a>)>,
         document: &'a Document,
         review: &'a Review,
@@ -81,7 +84,7 @@ impl Page {
             self.spot = Spot::at(line, Target::Text);
             let first = self.lines.len();
             rows.iter().for_each(|row| self.row(row.line.clone()));
-            let step = document.plan.steps.iter().find(|step| *step.lines.start() == line);
+            let step = badged.iter().find(|step| *step.lines.start() == line);
             if let Some(badge) =
                 step.and_then(|step| document.badge(step.status)).map(|badge| dotted([badge]))
             {

@@ -4,7 +4,7 @@ use countersign_store::session::{PlanStatus, Revision, ThreadId};
 use countersign_store::text::list;
 use ratatui::text::{Line, Span};
 
-use super::answer::{Answer, agreeing};
+use super::answer::{Answer, Decision, agreeing};
 use super::page::{dotted, muted};
 use crate::pager::Sheet;
 use crate::room::Presence;
@@ -48,7 +48,6 @@ fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
 }
 
 pub(super) fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
-    let revising = scene.session.thread(ThreadId::Main).is_some_and(|main| main.busy() && !main.discussing);
     match (revision.status, Answer::AGREE.obstacle(revision, scene)) {
         (PlanStatus::Pending, None) if scene.size.width < NARROW => {
             Line::styled("What would you like to do?", theme::STRONG)
@@ -57,18 +56,39 @@ pub(super) fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
             Line::styled("Plan complete. What would you like to do?", theme::STRONG)
         }
         (PlanStatus::Pending, Some(obstacle)) => Line::raw(format!("{obstacle}.")),
-        (PlanStatus::ChangesRequested, _) if revising => {
-            Line::raw(format!("{}. The agent is revising…", revision.verdict()))
-        }
-        _ if scene.session.held_run().is_some() => {
-            Line::raw(format!("{}. Its run is held.", revision.verdict()))
-        }
-        _ => Line::raw(format!("{}.", revision.verdict())),
+        _ => Line::raw(format!("{}.", outcome(revision, scene))),
     }
 }
 
+/// Who decided what, and what has come of it.
+pub(super) fn outcome(revision: &Revision, scene: &Scene) -> String {
+    let session = scene.session;
+    let revising = session.thread(ThreadId::Main).is_some_and(|main| main.busy() && !main.discussing);
+    let sequel = match session.run().filter(|run| run.revision == revision.number) {
+        None if revising && revision.status == PlanStatus::ChangesRequested => {
+            ", and the agent is revising it"
+        }
+        None => "",
+        Some(_) if Answer::Decide(Decision::StartRun).obstacle(revision, scene).is_none() => {
+            ", and its run is held: start it under m"
+        }
+        Some(_) if session.held_run().is_some() => ", and its run is held",
+        Some(run) if run.finished() => ", and its run has ended",
+        Some(_) if !session.questions.open.is_empty() => ", and its run waits for an answer",
+        Some(_) => ", and it is running",
+    };
+    revision.verdict() + sequel
+}
+
 /// The main answers that are open to this person, in fewer words on a narrow screen.
-pub(super) fn choices(revision: &Revision, scene: &Scene, width: usize) -> Line<'static> {
+/// `watch` is the key that leads to the run, if there is one to see.
+pub(super) fn choices(
+    revision: &Revision,
+    watch: Option<&'static str>,
+    scene: &Scene,
+    width: usize,
+) -> Line<'static> {
+    let watch = watch.map(|key| (None, key, ["Watch the run"; 2]));
     let all = [
         (Some(Answer::AGREE), "a", [agreeing(revision, scene), "Agree"]),
         (Some(Answer::AddContext), "x", ["Add context", "Context"]),
@@ -76,8 +96,9 @@ pub(super) fn choices(revision: &Revision, scene: &Scene, width: usize) -> Line<
         (None, "m", ["More…", "More"]),
     ];
     let line = |length: usize, gap: &str| {
-        let open = all
+        let open = watch
             .iter()
+            .chain(&all)
             .filter(|(answer, ..)| answer.is_none_or(|each| each.obstacle(revision, scene).is_none()));
         let spans = open.flat_map(|(_, key, labels)| {
             [

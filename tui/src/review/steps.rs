@@ -15,8 +15,10 @@ impl Page {
     pub fn steps(&mut self, document: &Document) {
         let (plan, waves) = (&document.plan, document.plan.waves());
         let order = waves.iter().map(|wave| wave.iter().map(usize::to_string).collect::<Vec<_>>().join("+"));
-        let size = muted(format!("{} in {}: ", count(plan.steps.len(), "step"), count(waves.len(), "wave")));
-        self.item("", [size, Span::raw(order.collect::<Vec<_>>().join(" → "))]);
+        let size = muted(format!("{} in {}", count(plan.steps.len(), "step"), count(waves.len(), "wave")));
+        let order = Span::raw(order.collect::<Vec<_>>().join(" → "));
+        let fits = size.width() + 2 + order.width() <= self.width;
+        self.item("", [size].into_iter().chain(fits.then(|| [muted(": "), order]).into_iter().flatten()));
         let numbered: Vec<(usize, &Step)> = (1..).zip(&plan.steps).collect();
         for steps in numbered.chunk_by(|(_, one), (_, next)| one.phase == next.phase) {
             let phase = steps.first().and_then(|(_, step)| plan.phases.get(step.phase));

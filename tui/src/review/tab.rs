@@ -39,11 +39,6 @@ impl Tab {
         tabs.into_iter().filter_map(|(tab, filled)| filled.then_some(tab)).collect()
     }
 
-    /// Whether it shows the plan's own lines, with their numbers.
-    pub fn is_numbered(self) -> bool {
-        matches!(self, Self::Full | Self::Changes)
-    }
-
     /// The tabs with this one marked. On a narrow screen, the ones furthest from it give way.
     pub fn bar(self, mut tabs: &[Self], review: &Review, width: usize) -> Line<'static> {
         let (mut before, mut after) = ("", "");

@@ -5,6 +5,7 @@ use countersign_store::{BadName, UserName};
 
 use super::answer::{Decision, Manner};
 use super::drafts::Topic;
+use super::editing::Base;
 use super::{Focus, ReviewScreen};
 use crate::editor::Outcome;
 use crate::screen::{Effect, Effects, Request, Scene};
@@ -21,7 +22,7 @@ impl ReviewScreen {
             (Input::Key(Key::Esc | Key::Ctrl('c')), _) => return self.put_aside(topic),
             (Input::Key(Key::Ctrl('s')), Topic::Plan) => return self.submit(scene, effects),
             (Input::Key(Key::Ctrl('r')), Topic::Plan) => {
-                self.edited = self.document.number;
+                self.edited = Base::of(&self.document);
                 editor.set_text(&self.document.plan.text)
             }
             (Input::Key(Key::Enter), Topic::Plan) => editor.insert("\n"),
@@ -37,17 +38,7 @@ impl ReviewScreen {
         }
     }
 
-    /// Fills the editor with the plan, at the line being read, unless it holds an unfinished edit.
-    pub(super) fn load_editor(&mut self) {
-        if !self.drafts.has(Topic::Plan) {
-            let (text, line) = (&self.document.plan.text, self.reader.spot().line.unwrap_or(1));
-            let above = text.split_inclusive('\n').take((line as usize).saturating_sub(1));
-            self.drafts.editor(Topic::Plan).load(text, above.map(str::len).sum());
-            self.edited = self.document.number;
-        }
-    }
-
-    fn put_aside(&mut self, topic: Topic) {
+    pub(super) fn put_aside(&mut self, topic: Topic) {
         if topic == Topic::Plan && self.is_unedited() {
             self.drafts.forget(topic);
         }
@@ -58,13 +49,6 @@ impl ReviewScreen {
         if !why.is_empty() || !kept.is_empty() {
             self.tell(&(why + kept), theme::WARN);
         }
-    }
-
-    fn is_unedited(&self) -> bool {
-        let is_base = |(number, _): &&(_, _)| *number == self.edited;
-        let base =
-            self.document.baseline.as_ref().filter(is_base).map_or(&self.document.plan, |(_, plan)| plan);
-        self.drafts.text(Topic::Plan) == base.text
     }
 
     fn send(&mut self, topic: Topic, scene: &Scene, effects: &mut Effects) {
@@ -90,31 +74,7 @@ impl ReviewScreen {
         self.dispatch(topic, Request::run(Command::Plan(command)), effects);
     }
 
-    /// An edit of an older revision would undo the newer one, so that takes asking twice.
-    fn submit(&mut self, scene: &Scene, effects: &mut Effects) {
-        if self.is_unedited() {
-            self.put_aside(Topic::Plan);
-            return self.tell("Nothing changed, so there is no new revision.", theme::MUTED);
-        }
-        let latest = self.document.number;
-        if self.edited != latest {
-            let began = std::mem::replace(&mut self.edited, latest);
-            let warning = format!(
-                "You edited revision {began}, and revision {latest} has come since. Esc to read it, or Ctrl+S again to replace it."
-            );
-            return self.tell(&warning, theme::WARN);
-        }
-        let submit =
-            PlanCommand::Submit { session: scene.session.name.clone(), base: Some(latest), wait: false };
-        let stdin = Some(self.drafts.text(Topic::Plan).to_owned());
-        self.dispatch(
-            Topic::Plan,
-            Request::Run { command: Command::Plan(submit), stdin, json: false },
-            effects,
-        );
-    }
-
-    fn dispatch(&mut self, topic: Topic, request: Request, effects: &mut Effects) {
+    pub(super) fn dispatch(&mut self, topic: Topic, request: Request, effects: &mut Effects) {
         self.drafts.send(topic, &request);
         effects.push(Effect::Ask(request));
         (self.focus, self.reader.anchor) = (Focus::Reading, None);

@@ -14,7 +14,7 @@ pub use self::live::Live;
 use self::live::Underway;
 pub use self::presence::{Activity, Presence};
 pub(crate) use self::window::Window;
-use crate::transcript::{Item, lock};
+use crate::transcript::{Block, Item, lock};
 
 pub struct Room(Mutex<Shared>);
 
@@ -40,6 +40,14 @@ pub(crate) struct Snapshot {
     pub live: Vec<Item>,
     /// A few words for each piece of work under way.
     pub doing: Vec<(Option<ThreadId>, Arc<str>)>,
+}
+
+impl Snapshot {
+    /// What the agent is saying in a discussion of the plan.
+    pub fn answer(&self) -> Option<&Block> {
+        self.session.thread(ThreadId::Main).filter(|main| main.discussing)?;
+        self.live.iter().map(|item| &*item.block).find(|block| block.thread == Some(ThreadId::Main))
+    }
 }
 
 /// What screens show of a session that is not in its log.

@@ -1,9 +1,14 @@
 //! Who is in a session, and what they are doing.
 
+use std::cmp::Reverse;
+
 use countersign_store::UserName;
 use ratatui::text::{Line, Span};
 
 use crate::theme;
+
+/// So many names come before what anyone is doing.
+const NAMED: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Presence {
@@ -44,7 +49,7 @@ impl Presence {
     /// `● alice  ● bob (reading the plan)`, the busiest first, and as many as fit in `width`.
     pub fn line(present: &[Self], me: &UserName, width: usize) -> Line<'static> {
         let mut people: Vec<&Self> = present.iter().collect();
-        people.sort_by_key(|person| person.doing(me).is_none());
+        people.sort_by_key(|person| Reverse(person.doing(me).map(|_| person.activity)));
         let mut line = Line::default();
         for (index, person) in people.iter().enumerate() {
             let gap = if index == 0 { "" } else { "  " };
@@ -56,6 +61,9 @@ impl Presence {
                 break;
             }
             let doing = person.doing(me).map(|words| Span::styled(format!(" ({words})"), theme::MUTED));
+            let next = people.iter().skip(index + 1).take(NAMED - 1);
+            let spared: usize = next.map(|other| "  ● ".chars().count() + other.name.as_str().len()).sum();
+            let room = room.min(width.saturating_sub(line.width() + spared));
             let doing = doing.filter(|doing| name.width() + doing.width() <= room);
             line.spans.extend([name].into_iter().chain(doing));
         }

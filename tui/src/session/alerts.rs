@@ -1,15 +1,14 @@
 //! What is worth a bell: something newly waits for this person, or names them.
 
-use countersign_store::Actor;
 use countersign_store::event::{Entry, Event, ReviewEvent, SessionEvent, TurnEvent};
 use countersign_store::session::Waiting;
+use countersign_store::{Actor, UserName};
 
 use crate::room::Snapshot;
 use crate::transcript::mentions;
 
 pub(super) fn news(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<String> {
-    let items = now.window.items.iter().rev().take_while(|item| item.seq > before.session.seq);
-    let entries: Vec<&Entry> = items.filter_map(|item| item.block.entry()).collect();
+    let entries: Vec<&Entry> = since(before, now).collect();
     let is_mine = |entry: &&Entry| entry.by.as_ref() == Some(&me.name);
     if let Some(entry) = entries.iter().find(|entry| !is_mine(entry) && names(entry, me)) {
         return Some(format!("{} {}", entry.by.as_ref()?, entry.narrate()?));
@@ -26,6 +25,23 @@ pub(super) fn news(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<Stri
     let is_own_doing =
         entries.last().is_some_and(|first| is_mine(first) && matches!(first.event, Event::Review(_)));
     for_me(now).into_iter().find(|waiting| !is_own_doing && !known.contains(waiting))
+}
+
+/// The latest that someone else has said.
+pub(super) fn chat<'a>(before: &Snapshot, now: &'a Snapshot, me: &Actor) -> Option<(&'a UserName, &'a str)> {
+    since(before, now).find_map(|entry| match (&entry.by, &entry.event) {
+        (Some(by), Event::Session(SessionEvent::Said { text })) if *by != me.name => {
+            Some((by, text.as_str()))
+        }
+        _ => None,
+    })
+}
+
+/// The latest first.
+fn since<'a>(before: &Snapshot, now: &'a Snapshot) -> impl Iterator<Item = &'a Entry> {
+    let known = before.session.seq;
+    let items = now.window.items.iter().rev().take_while(move |item| item.seq > known);
+    items.filter_map(|item| item.block.entry())
 }
 
 fn names(entry: &Entry, me: &Actor) -> bool {

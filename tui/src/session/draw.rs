@@ -10,7 +10,7 @@ use crate::app::{Errand, Errands, Outlook};
 use crate::composer::slash::{Purpose, command_in};
 use crate::terminal::{Cursor, Frame, Row, Size};
 use crate::text::{truncate, wrap};
-use crate::transcript::Look;
+use crate::transcript::{Block, Look};
 use crate::{markdown, theme};
 
 const MOST_BANNERS: usize = 3;
@@ -28,7 +28,7 @@ impl Visit {
         self.seat.report(self.activity());
         self.refresh(outlook, errands);
         if let Some(top) = self.layers.last_mut() {
-            let made_for = (outlook.size, outlook.me.role);
+            let made_for = (outlook.size, outlook.me.role, self.snapshot.answer().map(Block::bytes));
             let kept = top.frame.take().filter(|(was_for, _)| *was_for == made_for);
             let draw = || (made_for, top.screen.draw(&scene(&self.snapshot, self.bookmark, outlook)));
             let drawn = kept.unwrap_or_else(draw);

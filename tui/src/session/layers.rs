@@ -12,9 +12,12 @@ pub(super) struct Layer {
     pub ticket: Ticket,
     kind: Kind,
     pub screen: Box<dyn Screen>,
-    /// Kept until it has something new to show, which streamed text is not.
-    pub frame: Option<((Size, Role), Frame)>,
+    /// Kept until it has something new to show, which of streamed text only a discussion's answer is.
+    pub frame: Option<(MadeFor, Frame)>,
 }
+
+/// The screen's size, its person's role, and the length of the answer that is streaming.
+type MadeFor = (Size, Role, Option<usize>);
 
 /// Says which parked screen to reopen.
 #[derive(Clone, Copy, PartialEq, Eq)]

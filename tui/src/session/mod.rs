@@ -147,6 +147,11 @@ impl Visit {
             if let Some(news) = alerts::news(&before, &self.snapshot, &outlook.me) {
                 errands.alert(&format!("{}: {news}", self.snapshot.session.name));
             }
+            if let Some((top, (by, text))) =
+                self.layers.last_mut().zip(alerts::chat(&before, &self.snapshot, &outlook.me))
+            {
+                top.screen.overhear(by, text);
+            }
             self.refresh_dialog();
         }
         self.refresh_layers(outlook, errands);
@@ -213,5 +218,14 @@ impl Visit {
 
 fn scene<'a>(snapshot: &'a Snapshot, bookmark: Bookmark, outlook: &'a Outlook) -> Scene<'a> {
     let Snapshot { session, facts, present, .. } = snapshot;
-    Scene { me: &outlook.me, session, facts, present, bookmark, size: outlook.size, now: outlook.now }
+    Scene {
+        me: &outlook.me,
+        session,
+        facts,
+        present,
+        answer: snapshot.answer(),
+        bookmark,
+        size: outlook.size,
+        now: outlook.now,
+    }
 }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use countersign_store::Role;
 use countersign_store::command::{Command, PlanCommand, RollbackOptions, RunCommand};
 use countersign_store::permission::Preview;
 use countersign_store::session::{Action, Answer, Question, QuestionKind, Revision, Session};
 use countersign_store::text::list;
+use countersign_store::{Role, risk};
 
 use super::dialog::{Choice, Dialog, Subject};
 use crate::composer::slash::Intent;
-use crate::review::Opening;
-use crate::screen::Request;
+use crate::review::{Opening, obstacle_to_agreeing};
+use crate::screen::{Request, Scene};
 
 fn choice(label: &str, hint: &str, intent: Option<Intent>) -> Choice {
     Choice { label: label.to_owned(), hint: hint.to_owned(), intent }
@@ -63,6 +63,9 @@ pub(super) fn title(kind: QuestionKind) -> &'static str {
 
 fn describe(action: Action, question: &Question) -> (&'static str, String) {
     let (label, hint) = match action {
+        Action::AllowAlways if question.kind == QuestionKind::PlanDeviation => {
+            return ("Always allow", list(&question.grants));
+        }
         Action::AllowAlways if !question.grants.is_empty() => {
             return ("Always allow", format!("{}, in this session", list(&question.grants)));
         }
@@ -81,20 +84,38 @@ fn describe(action: Action, question: &Question) -> (&'static str, String) {
     (label, hint.to_owned())
 }
 
-pub(super) fn leaving_plan_mode(session: &Session, pending: &Revision) -> Dialog {
+/// Running it is agreeing to it, so what that permits is shown here as it is in the review.
+pub(super) fn leaving_plan_mode(pending: &Revision, scene: &Scene) -> Dialog {
+    let session = scene.session;
     let approve = |fresh| {
         let (session, rev) = (session.name.clone(), pending.number);
         let approve = PlanCommand::Approve { session, rev, autonomy: None, fresh, hold: false, note: None };
         Some(Intent::Ask(Request::run(Command::Plan(approve))))
     };
-    let choices = vec![
+    let mut choices = vec![
         choice("Run here", "agree, and run with this conversation", approve(false)),
         choice("Run fresh", "agree, and run from the plan alone", approve(true)),
         choice("Tweak, then run", "edit the plan first", Some(Intent::Review(Opening::Edit))),
         choice("Keep planning", "", None),
     ];
-    let text = format!("Revision {} still waits: {}", pending.number, pending.title);
-    Dialog::new(Subject::Revision(pending.number), "Leave plan mode", &text, None, choices)
+    let mut text = format!("Revision {} still waits: {}", pending.number, pending.title);
+    if let Some(obstacle) = obstacle_to_agreeing(pending, scene) {
+        text += &format!("\n{obstacle}.");
+        choices = vec![
+            choice("Keep planning", "", None),
+            choice("Open the review", "", Some(Intent::Review(Opening::Read))),
+        ];
+    }
+    let permits = session.review.plan.iter().flat_map(|plan| {
+        let commands = plan.commands().into_iter().map(|command| format!("runs unasked  $ {command}\n"));
+        commands.chain(
+            plan.files()
+                .into_iter()
+                .map(|path| format!("changes       {path} · {} risk\n", risk::of(path, false))),
+        )
+    });
+    let preview = Some(Preview::Text(permits.collect()));
+    Dialog::new(Subject::Revision(pending.number), "Leave plan mode", &text, preview, choices)
 }
 
 /// For a rollback that has only listed its files. Deleting created ones is listed again, and needs a second yes.

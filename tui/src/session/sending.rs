@@ -100,7 +100,12 @@ impl Visit {
                 self.open(Kind::Changes, |scene| Box::new(ChangesScreen::new(scene)), outlook, errands)
             }
             Intent::LeavePlanMode => match session.review.pending() {
-                Some(pending) => self.dialog = Some(offers::leaving_plan_mode(&session, pending)),
+                Some(pending) => {
+                    self.dialog = Some(offers::leaving_plan_mode(
+                        pending,
+                        &super::scene(&self.snapshot, self.bookmark, outlook),
+                    ))
+                }
                 None => self.perform(vec![Intent::switch(&session, Mode::Build)], None, outlook, errands),
             },
         }

@@ -4,7 +4,8 @@ mod flat;
 #[cfg(test)]
 mod tests;
 
-use countersign_store::text::fold_case;
+use std::ops::Range;
+
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -112,18 +113,15 @@ pub fn slice(line: &Line, skip: usize, columns: usize) -> Line<'static> {
     std::iter::once(Span::raw(" ".repeat(cut))).chain(flat.spans(start..end)).collect()
 }
 
-/// The line with each match of `query` marked, whatever its case; `None` when there is no match.
-pub fn highlight(line: &Line, query: &str) -> Option<Line<'static>> {
-    if query.is_empty() {
-        return None;
-    }
+/// The line with some stretches of its [`Flat`] text marked as found. They come in order.
+pub(crate) fn highlight(line: &Line, stretches: impl Iterator<Item = Range<usize>>) -> Line<'static> {
     let flat = Flat::new(line);
     let (mut marked, mut start) = (Line::default(), 0);
-    for (at, found) in fold_case(&flat.text).match_indices(&fold_case(query)) {
-        marked.spans.extend(flat.spans(start..at));
-        start = at + found.len();
-        marked.push_span(Span::styled(flat.text[at..start].to_owned(), theme::FOUND));
+    for (bytes, found) in stretches.filter_map(|bytes| Some((bytes.clone(), flat.text.get(bytes)?))) {
+        marked.spans.extend(flat.spans(start..bytes.start));
+        marked.push_span(Span::styled(found.to_owned(), theme::FOUND));
+        start = bytes.end;
     }
     marked.spans.extend(flat.spans(start..flat.text.len()));
-    (start > 0).then_some(marked)
+    marked
 }

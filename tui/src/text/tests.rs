@@ -17,10 +17,9 @@ fn lines_are_cut_justified_and_slid() {
 }
 
 #[test]
-fn a_match_is_marked_across_spans_whatever_its_case() {
+fn a_match_is_marked_across_spans() {
     let line = Line::from(vec![Span::raw("CAF"), Span::styled("É au lait", theme::STRONG)]);
-    assert_eq!(highlight(&line, "café").unwrap().spans[0], Span::styled("CAFÉ", theme::FOUND));
-    assert_eq!(highlight(&line, "tea"), None);
+    assert_eq!(highlight(&line, std::iter::once(0..5)).spans[0], Span::styled("CAFÉ", theme::FOUND));
 }
 
 proptest::proptest! {

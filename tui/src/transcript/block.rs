@@ -23,7 +23,7 @@ pub(crate) struct Item {
 }
 
 pub(crate) struct Block {
-    pub(super) thread: Option<ThreadId>,
+    pub thread: Option<ThreadId>,
     /// A line or so, which needs no space between it and another such.
     pub(super) slight: bool,
     /// Says whose work it is, for when it follows another step's.
@@ -118,6 +118,11 @@ impl Block {
         if let Content::Reply(text) = &self.content {
             lock(text).push_str(more);
         }
+    }
+
+    /// A reply's text so far.
+    pub fn words(&self) -> Option<String> {
+        if let Content::Reply(text) = &self.content { Some(lock(text).clone()) } else { None }
     }
 
     pub fn says(&self, reply: &str) -> bool {

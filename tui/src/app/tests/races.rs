@@ -65,3 +65,28 @@ fn a_cancelled_bare_plan_creates_nothing() {
     it.press("/plan\r").shows("What should the plan be for?").press("\x1b").shows("describe a change");
     assert_eq!(it.asked(), []);
 }
+
+#[test]
+fn a_reviewer_hears_chat_and_goes_to_the_run_without_sending_their_draft() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.submit(PLAN);
+    it.press("a draft\x0f");
+    it.meanwhile("bob", |rules, bob| rules.say(bob, "looks good").unwrap());
+    it.shows("bob says “looks good”").press("a");
+    it.meanwhile("rita", |rules, rita| {
+        _ = rules.approve(rita, RevisionNumber(1), Default::default()).unwrap()
+    });
+    it.press("\r").shows("They were first").shows("› a draft");
+    assert_eq!(it.asked(), []);
+}
+
+#[test]
+fn leaving_plan_mode_shows_what_running_permits_to_those_who_may_agree() {
+    let mut it = Sitting::new("bob", 80, 24);
+    it.submit(PLAN);
+    it.press("/plan exit\r").shows("$ ruff format").shows("Run here").press("\x1b");
+    it.room.amend_facts(|facts| facts.rules.author_may_approve = false);
+    it.shown();
+    it.press("/plan exit\r").shows("someone else must approve").press("\r");
+    assert_eq!(it.asked(), []);
+}

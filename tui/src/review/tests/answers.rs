@@ -76,7 +76,12 @@ fn an_edit_starts_at_the_cursor_and_only_a_change_makes_a_revision() {
     let mut stage = reviewing("bob");
     stage.press("e\x13").shows("Nothing changed");
     assert_eq!(stage.asked, []);
-    stage.find("Large reports").press("e- Quotes.\r").press("\x13").shows("revision 2").shows("+ - Quotes.");
+    stage
+        .find("Large reports")
+        .press("e- Quotes.\r")
+        .press("\x13")
+        .shows("revision 2")
+        .shows("+ │ - Quotes.");
     assert!(stage.session.review.plan.as_ref().unwrap().text.contains("- Quotes.\n- Large"));
 }
 
@@ -84,6 +89,8 @@ fn an_edit_starts_at_the_cursor_and_only_a_change_makes_a_revision() {
 fn the_agent_answers_inside_the_review() {
     let mut stage = reviewing("rita");
     stage.press("tWhy csv?\r").shows("rita: Why csv?").shows("thinking");
+    stage.answer = Some(crate::transcript::Block::reply(None, "It is".into()));
+    stage.shows("It is…").answer = None;
     let heard = stage.session.thread(ThreadId::Main).unwrap().notes.len();
     let reply = Reply { blocks: vec![Block::Text("It is built in.".into())], ..Reply::default() };
     stage.meanwhile("alice", |rules, _| {

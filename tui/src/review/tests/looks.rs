@@ -72,3 +72,15 @@ fn enter_on_a_path_opens_the_file() {
     let mut stage = reviewing("rita");
     stage.find("docs/export").press("\r").shows("docs/export.md · read-only").press(ESC).shows("[Full plan]");
 }
+
+#[test]
+fn a_flowchart_too_wide_for_the_screen_is_turned_upright() {
+    let mut stage = reviewing("bob");
+    stage.size = Size::new(36, 40);
+    stage.press("\t\t\t").shows("Turned to fit").shows("▼").shows("File").press("\r").shows("►");
+}
+
+#[test]
+fn braces_go_from_section_to_section() {
+    reviewing("bob").press("G{").shows("▌33  Verification").press("{{}").shows("▌30  Risks");
+}

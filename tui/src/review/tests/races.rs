@@ -74,9 +74,59 @@ fn text_outlives_esc_and_a_refusal() {
 }
 
 #[test]
-fn an_edit_replaces_a_newer_revision_only_when_asked_twice() {
+fn an_edit_takes_in_a_newer_revision_before_it_is_submitted() {
     let mut stage = reviewing("bob");
-    stage.press("eMine ").submit("alice", &revised()).press("\x13").shows("revision 2 has come since");
+    stage
+        .find("Large reports")
+        .press("e- Mine.\r")
+        .submit("alice", &revised())
+        .press("\x13")
+        .shows("merged in");
     assert_eq!(stage.asked, []);
     stage.press("\x13").shows("revision 3");
+    assert_eq!(
+        stage.session.review.plan.as_ref().unwrap().text,
+        revised().replace("- Large", "- Mine.\n- Large")
+    );
+}
+
+#[test]
+fn two_edits_of_one_line_are_both_shown_and_not_submitted() {
+    let mut stage = reviewing("bob");
+    stage.find("Write rows").press("eMine ").submit("alice", &revised()).press("\x13\x13");
+    stage.shows("<<<<<<< yours").shows("Not submitted").press("\x1b[6~").shows(">>>>>>> revision 2");
+    assert_eq!(stage.asked, []);
+}
+
+#[test]
+fn whoever_agrees_second_learns_who_was_first_and_goes_to_the_run() {
+    let mut stage = reviewing("rita");
+    stage.press("a").meanwhile("bob", |rules, bob| rules.approve(bob, FIRST, Default::default())).unwrap();
+    stage.shows("it is running. They were first").shows("enter Watch the run").press("\r").shows("closed");
+    assert_eq!(stage.asked, []);
+    assert!(stage.told.starts_with("bob approved revision 1"));
+
+    let mut stage = reviewing("rita");
+    stage.press("a").unheard("bob", |rules, bob| rules.approve(bob, FIRST, Default::default())).unwrap();
+    stage.press("\r").shows("closed");
+    assert!(stage.told.ends_with("They were first."));
+}
+
+#[test]
+fn a_reader_is_offered_the_run_and_may_read_on() {
+    let mut stage = reviewing("vic");
+    stage
+        .find("Check: pytest")
+        .meanwhile("bob", |rules, bob| rules.approve(bob, FIRST, Default::default()))
+        .unwrap();
+    stage.shows("enter Watch the run").press("k").shows("it is running").shows("esc Watch the run");
+    stage.press("g\r").shows("closed");
+}
+
+#[test]
+fn drift_is_announced_when_its_warning_is_out_of_view() {
+    let mut stage = reviewing("rita");
+    stage.press("G").facts.drift = vec!["docs/export.md".into()];
+    stage.meanwhile("bob", |_, _| ());
+    stage.shows("docs/export.md changed after");
 }

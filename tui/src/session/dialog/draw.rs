@@ -86,7 +86,7 @@ fn lay_out(text: &str, preview: &Option<Preview>, columns: usize) -> Vec<Line<'s
     lines.extend(match preview {
         Some(Preview::Command(command)) => wrapped(&format!("$ {command}"), "│ ", theme::STRONG),
         Some(Preview::Text(text)) => wrapped(text, "│ ", theme::PLAIN),
-        Some(Preview::Diff(patch)) => diff::unified(patch, columns).lines,
+        Some(Preview::Diff(patch)) => diff::unified(diff::without_names(patch), columns).lines,
         None => Vec::new(),
     });
     lines
