@@ -26,7 +26,7 @@ pub(super) async fn send(data: &Path, command: &Command, words: Vec<String>) -> 
         return show(reader, writer, line).await;
     }
     writer.exec(false, line).await.map_err(Refusal::failed)?;
-    let reads_input = words.iter().any(|word| word == "-")
+    let reads_input = words.iter().any(|word| word == "-" || word.ends_with("=-"))
         || matches!(
             command,
             Command::Plan(PlanCommand::Submit { .. })

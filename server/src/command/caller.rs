@@ -101,6 +101,11 @@ impl Caller<'_> {
         }
     }
 
+    pub(super) async fn optional_text(&mut self, text: Option<String>) -> Result<Option<String>, Refusal> {
+        let Some(text) = text else { return Ok(None) };
+        self.text(&text.into()).await.map(Some)
+    }
+
     /// All of standard input. `limit` names the limit that the command has for it.
     pub(super) async fn input(&mut self, limit: &str) -> Result<String, Refusal> {
         let mut bytes = Vec::new();

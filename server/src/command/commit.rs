@@ -20,10 +20,7 @@ pub(super) async fn commit(
     message: Option<String>,
 ) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
-    let message = match message {
-        Some(text) => Some(caller.text(&text.into()).await?),
-        None => None,
-    };
+    let message = caller.optional_text(message).await?;
     if live.session().run().is_some() {
         live.session().finished_run()?;
     }

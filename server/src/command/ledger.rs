@@ -96,6 +96,7 @@ pub(super) async fn mark_reviewed(
     paths: Vec<String>,
 ) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
+    let paths: Vec<String> = paths.iter().map(|path| path.trim_start_matches("./").to_owned()).collect();
     let rows = live.session().ledger.rows();
     if let Some(path) = paths.iter().find(|path| !rows.iter().any(|row| row.path == **path)) {
         return Err(Refusal::failed(format!("the session has not changed {path}; see `changes {name}`")));
@@ -126,7 +127,7 @@ pub(super) async fn roll_back(
     origin: Origin,
     options: RollbackOptions,
 ) -> Result<(), Refusal> {
-    let _pen = live.folder.borrow(&caller.hub).await?;
+    let _pen = if options.yes { Some(live.folder.borrow(&caller.hub).await?) } else { None };
     let (changes, folder) = (live.session().ledger.since(origin, Seq::default()), live.folder.clone());
     let wanted = vcs::RollbackOptions { apply: options.yes, delete_created: options.delete_created };
     let rollback = blocking(move || folder.snapshots.rollback(&changes, wanted)).await?;

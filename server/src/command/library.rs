@@ -10,7 +10,7 @@ use countersign_store::session::Revision;
 use countersign_store::{Refusal, RevisionNumber, SessionName};
 use serde_json::json;
 
-use super::caller::{Caller, moment, table};
+use super::caller::{Caller, json_line, moment, table};
 use crate::blocking;
 use crate::hub::Hub;
 use crate::run::read_plan;
@@ -135,10 +135,17 @@ pub(super) async fn export(
             "that is a file; save it with `ssh HOST plan export {name} --format … > FILE`"
         )));
     }
+    let json = caller.json;
     let bytes = blocking(move || match format {
+        ExportFormat::Md if json => wrapped(number, &plan.text),
+        ExportFormat::Html if json => wrapped(number, &export::html(&plan, number.0)),
         ExportFormat::Md => Ok(countersign_store::text::harmless(&plan.text).into_owned().into_bytes()),
         ExportFormat::Html => Ok(export::html(&plan, number.0).into_bytes()),
         ExportFormat::Zip => export::zip(&plan, number.0).map_err(Refusal::failed),
     });
     caller.streams.write(&bytes.await?).await
+}
+
+fn wrapped(revision: RevisionNumber, text: &str) -> Result<Vec<u8>, Refusal> {
+    Ok((json_line(&json!({ "revision": revision, "text": text }))? + "\n").into_bytes())
 }

@@ -53,7 +53,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
             });
             caller.show(&roster.people, table(rows, "Nobody yet.")).await
         }
-        UserCommand::Role { name, role } => {
+        UserCommand::Role { name, role, .. } => {
             let a = if role == Role::Admin { "an" } else { "a" };
             let words = format!("{name} is now {a} {role}.");
             hub.change_people(&actor, format!("made {name} {a} {role}"), move |db| db.set_role(&name, role))

@@ -17,6 +17,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: PlanCommand) -> Result
     match command {
         PlanCommand::Submit { session, base, wait } => submit(caller, &session, base, wait).await,
         PlanCommand::Approve { session, rev, autonomy, fresh, hold, note } => {
+            let note = caller.optional_text(note).await?;
             approve(caller, &session, rev, Choices { autonomy, fresh, hold, note }).await
         }
         PlanCommand::Unapprove { session, rev } => {

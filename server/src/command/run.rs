@@ -6,7 +6,8 @@ use countersign_store::text::start_and_end;
 use countersign_store::{Refusal, Seq, SessionName};
 
 use super::caller::{Caller, table};
-use super::{ask, ledger};
+use super::{ask, ledger, library, session};
+use crate::session::LiveSession;
 use crate::{blocking, run};
 
 /// The most of a run's diff that the reviewing model is handed; it can read the files for the rest.
@@ -14,12 +15,15 @@ const REVIEWED_DIFF_LIMIT: usize = 128 * 1024;
 
 pub(super) async fn run(caller: &mut Caller<'_>, command: RunCommand) -> Result<(), Refusal> {
     match command {
-        RunCommand::Status { session } => status(caller, &caller.session(&session).await?.session()).await,
+        RunCommand::Status { session } => {
+            let live = caller.session(&session).await?;
+            status(caller, &live).await
+        }
         RunCommand::Start { session } => {
             let live = caller.session(&session).await?;
             let drift = run::drift(&caller.hub, &live).await?;
             live.decide(&caller.actor, move |it, by| it.start_run(by, &drift)).await?;
-            status(caller, &live.session()).await
+            status(caller, &live).await
         }
         RunCommand::Stop { session } => {
             let live = caller.session(&session).await?;
@@ -37,13 +41,18 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: RunCommand) -> Result<
         RunCommand::Review { session } => review(caller, &session).await,
         RunCommand::Rollback { session, options } => {
             let live = caller.session(&session).await?;
-            let origin = Origin::Run(live.session().finished_run()?.revision);
+            let origin = Origin::Run(live.session().latest_run()?.revision);
+            if options.yes {
+                live.session().finished_run()?;
+            }
             ledger::roll_back(caller, &live, origin, options).await
         }
     }
 }
 
-async fn status(caller: &mut Caller<'_>, session: &Session) -> Result<(), Refusal> {
+async fn status(caller: &mut Caller<'_>, live: &LiveSession) -> Result<(), Refusal> {
+    let session = &live.session();
+    session::note_queue(caller, live).await?;
     let view = session.run_view(session.latest_run()?);
     let words: Vec<String> = [view.to_string()].into_iter().chain(ask::questions(session)).collect();
     let mut value = serde_json::json!(view);
@@ -73,7 +82,8 @@ async fn validate(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Ref
 async fn review(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
     let (session, folder) = (live.session(), live.folder.clone());
-    let changes = session.ledger.since(Origin::Run(session.latest_run()?.revision), Seq::default());
+    let revision = session.latest_run()?.revision;
+    let changes = session.ledger.since(Origin::Run(revision), Seq::default());
     if changes.is_empty() {
         return caller.done("The run has changed nothing.").await;
     }
@@ -81,7 +91,8 @@ async fn review(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refus
     let diff =
         start_and_end(&diffs.into_iter().map(|(_, diff)| diff).collect::<String>(), REVIEWED_DIFF_LIMIT)
             .into_owned();
+    let plan = library::stored(&caller.hub, &live, Some(revision)).await?.1.text.clone();
     let asked =
-        live.decide(&caller.actor, move |it, by| it.audit(by, diff).map(|()| it.session().seq)).await?;
+        live.decide(&caller.actor, move |it, by| it.audit(by, plan, diff).map(|()| it.session().seq)).await?;
     ask::print_outcome(caller, &live, ThreadId::Audit, asked).await
 }

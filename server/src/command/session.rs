@@ -28,6 +28,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: SessionCommand) -> Res
         SessionCommand::List { all } => list(caller, all).await,
         SessionCommand::Show { session } => {
             let live = caller.session(&session).await?;
+            note_queue(caller, &live).await?;
             show(caller, &live, &live.session()).await
         }
         SessionCommand::Wait { session, timeout } => wait(caller, &session, timeout).await,
@@ -86,7 +87,7 @@ pub(super) async fn create(
     }
     let worktree = wanted.worktree.then(|| Worktree {
         path: hub.sources.data.join("worktrees").join(format!("{name}-{:08x}", rand::random::<u32>())),
-        branch: format!("countersign/{name}"),
+        branch: vcs::worktree::branch_for(name.as_str()),
     });
     let situation = Situation {
         policy: hub.settings().policy(&workspace.path),
@@ -129,11 +130,20 @@ async fn show(caller: &mut Caller<'_>, live: &LiveSession, session: &Session) ->
     caller.show(&view, &view).await
 }
 
+/// A session that waits for its folder counts as working, though nothing in it moves.
+pub(super) async fn note_queue(caller: &mut Caller<'_>, live: &LiveSession) -> Result<(), Refusal> {
+    let session = live.session();
+    let is_ahead = |writer: &String| session.needs_folder() && writer != session.name.as_str();
+    let Some(writer) = live.folder.writer(&caller.hub).filter(is_ahead) else { return Ok(()) };
+    caller.streams.note(&format!("Queued behind {writer}, which is changing this folder.")).await
+}
+
 async fn wait(caller: &mut Caller<'_>, name: &SessionName, seconds: Option<f64>) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
     let patience =
         seconds.or(caller.on_screen.then_some(0.0)).map_or(Ok(Duration::MAX), Duration::try_from_secs_f64);
     let patience = patience.map_err(|_| Refusal::usage("--timeout takes a number of seconds"))?;
+    note_queue(caller, &live).await?;
     let settled =
         tokio::time::timeout(patience, caller.until(&live, |session| session.state() != State::Working))
             .await;

@@ -23,7 +23,8 @@ impl Snapshots {
         if from == to { Ok(Vec::new()) } else { Ok(self.compare(from, to)?.changes()) }
     }
 
-    /// One verdict for each promise. Both snapshots must have been taken with these promises.
+    /// One verdict for each promise, but none for a placeholder that nothing filled.
+    /// Both snapshots must have been taken with these promises.
     pub fn judge(&self, from: &SnapshotId, to: &SnapshotId, promises: &[String]) -> Result<Vec<FileVerdict>> {
         if promises.is_empty() {
             return Ok(Vec::new());
@@ -42,13 +43,11 @@ impl Snapshots {
             let mut present = captured.chain(comparison.to.opaque.keys().map(String::as_str));
             if present.any(|path| promise.matches(path)) { Verdict::Stale } else { Verdict::Missing }
         };
-        let verdicts = parsed.iter().zip(kept).map(|(promise, kept)| kept.unwrap_or_else(|| broken(promise)));
-        Ok(promises
-            .iter()
-            .cloned()
-            .zip(verdicts)
-            .map(|(path, verdict)| FileVerdict { path, verdict })
-            .collect())
+        let verdicts = promises.iter().zip(&parsed).zip(kept).filter_map(|((path, promise), kept)| {
+            let verdict = kept.or_else(|| (!promise.is_placeholder()).then(|| broken(promise)))?;
+            Some(FileVerdict { path: path.clone(), verdict })
+        });
+        Ok(verdicts.collect())
     }
 
     fn compare(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Comparison> {

@@ -14,6 +14,15 @@ static CACHES: LazyLock<Arc<Ignores>> = LazyLock::new(|| {
     Arc::new(Ignores { rules: parse(names), lead: String::new(), depth: 0, outer: None })
 });
 
+/// A folder with one of these in it was made by a tool.
+pub(super) const CACHE_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/// Whether a path below `root` is in a cache or in build output, whatever the project's own rules say.
+pub(super) fn is_in_cache(root: &Path, path: &str) -> bool {
+    let is_marked = |folder| CACHE_MARKS.iter().any(|mark| root.join(folder).join(mark).exists());
+    folders_above(path).any(|folder| CACHES.hide(folder, true) || is_marked(folder))
+}
+
 /// The rules of one ignore file, and those that it overrides.
 pub(super) struct Ignores {
     rules: Gitignore,

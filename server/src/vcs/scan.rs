@@ -11,7 +11,7 @@ use std::{io, panic, thread};
 use countersign_store::plan::Promise;
 
 use super::disk::{Disk, is_git};
-use super::ignores::Ignores;
+use super::ignores::{CACHE_MARKS, Ignores};
 
 /// Changes whenever a file does, since no program can set the time of an inode's last change.
 #[derive(Clone, Copy, PartialEq)]
@@ -143,7 +143,7 @@ impl Walk<'_> {
             match name.as_str() {
                 name if is_git(name) => continue,
                 ".gitignore" => ignores = ignores.within(self.disk, &folder.path),
-                "CACHEDIR.TAG" | "pyvenv.cfg" if !folder.path.is_empty() => {
+                name if CACHE_MARKS.contains(&name) && !folder.path.is_empty() => {
                     _ = ignored.get_or_insert_with(|| folder.path.clone())
                 }
                 _ => {}

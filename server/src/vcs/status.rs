@@ -8,11 +8,12 @@ use countersign_store::text;
 
 use super::error::some_of;
 use super::git::records;
+use super::ignores::is_in_cache;
 use super::repository::{Location, Repository};
 use super::{Result, Snapshots};
 
 impl Snapshots {
-    /// What differs from HEAD, staged or not. Nothing, outside git.
+    /// What differs from HEAD, staged or not, less untracked caches. Nothing, outside git.
     pub fn uncommitted(&self) -> Result<Vec<(String, ChangeKind)>> {
         Location::of(&self.folder).map_or(Ok(Vec::new()), |location| location.open()?.uncommitted())
     }
@@ -23,11 +24,12 @@ impl Repository {
         // Looking into a submodule would run git under that repository's own configuration.
         let status = self.git("status --porcelain -z --no-renames -uall --ignore-submodules=dirty --");
         let listing = status.args([format!("./{}", self.at.prefix)]).run()?;
-        let mut kinds = BTreeMap::new();
+        let (folder, mut kinds) = (self.at.root.join(&self.at.prefix), BTreeMap::new());
         for (code, path) in records(&listing).filter_map(|record| record.split_at_checked(3)) {
             let Some(path) = path.strip_prefix(&self.at.prefix) else { continue };
             let kind = match code.as_bytes() {
                 b"AD " => continue,
+                b"?? " if is_in_cache(&folder, path) => continue,
                 [b'?' | b'A', ..] | [_, b'A', _] => ChangeKind::Created,
                 [b'D', ..] | [_, b'D', _] => ChangeKind::Deleted,
                 _ => ChangeKind::Modified,

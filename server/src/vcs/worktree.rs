@@ -14,6 +14,12 @@ pub struct Worktree {
     pub git_folder: PathBuf,
 }
 
+/// Git refuses some dots that a session's name may have.
+pub fn branch_for(session: &str) -> String {
+    let refused = session.contains("..") || session.ends_with('.') || session.ends_with(".lock");
+    format!("countersign/{}", if refused { session.replace('.', "-") } else { session.to_owned() })
+}
+
 /// The agent can rewrite a worktree's `.git` file, so a link beside the worktree says where it really leads.
 /// No session's name has a `+`.
 pub(super) fn record(worktree: &Path) -> PathBuf {

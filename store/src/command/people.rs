@@ -30,7 +30,13 @@ pub enum UserCommand {
     /// List people, their roles and their keys
     List,
     /// Change a person's role, on their open connections too
-    Role { name: UserName, role: Role },
+    Role {
+        name: UserName,
+        /// Lets the role be written as `user add` takes it.
+        #[arg(long = "role", hide = true)]
+        as_option: bool,
+        role: Role,
+    },
     /// Set the address for the commits that credit a person
     Email { name: UserName, email: String },
     /// Add the public keys on standard input to a person, or remove one of theirs

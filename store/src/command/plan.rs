@@ -129,6 +129,7 @@ pub enum PlanCommand {
         rev: Option<RevisionNumber>,
     },
     /// Write a plan to standard output
+    #[command(after_help = "With --json, Markdown and HTML come as {\"revision\", \"text\"}.")]
     Export {
         session: SessionName,
         #[arg(long, value_name = "N")]
@@ -140,6 +141,7 @@ pub enum PlanCommand {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum ExportFormat {
+    #[value(alias = "markdown")]
     Md,
     /// plan.md, plan.json and the diagrams' sources
     Zip,

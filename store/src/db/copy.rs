@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{DATABASE_FILE, Error, Reader, read_only, schema};
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::{AuditRecord, DATABASE_FILE, Error, Reader, Writer, read_only, schema};
 use crate::Refusal;
 
 /// Copies a data folder's database to the new file `to`. Gives each session's workspace.
@@ -18,4 +20,12 @@ pub fn copy(folder: &Path, to: &Path) -> Result<Vec<PathBuf>, Error> {
     schema::version(&source)?;
     source.execute("VACUUM INTO ?", [to.to_string_lossy()])?;
     Ok(Reader(&read_only(to)?).summaries()?.into_iter().map(|(_, summary)| summary.path).collect())
+}
+
+/// Adds to the audit trail from outside the server. SQLite makes this take turns with the server's writer.
+pub fn audit_copy(folder: &Path, record: &AuditRecord) -> Result<(), Error> {
+    let mut connection = Connection::open(folder.join(DATABASE_FILE))?;
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    Writer(Reader(&transaction)).audit(record)?;
+    Ok(transaction.commit()?)
 }

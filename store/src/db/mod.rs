@@ -24,7 +24,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::audit::AuditRecord;
 pub use self::bookmark::Bookmark;
-pub use self::copy::copy;
+pub use self::copy::{audit_copy, copy};
 pub use self::log::SavedPlan;
 pub use self::people::Invitation;
 pub use self::search::{Hit, HitKind};

@@ -91,6 +91,9 @@ fn review(event: &ReviewEvent, by_a_person: bool) -> Option<String> {
             format!("{verb} revision {}: {}", proposal.revision, proposal.plan.title)
         }
         ReviewEvent::ApprovalGiven { revision, approval } => approved(*revision, approval),
+        ReviewEvent::ApprovalWithdrawn { revision } if !by_a_person => {
+            format!("Revision {revision} is back in review: its approvals are no longer enough")
+        }
         ReviewEvent::ApprovalWithdrawn { revision } => {
             format!("withdrew their approval of revision {revision}")
         }

@@ -16,6 +16,7 @@ pub enum ReviewEvent {
         revision: RevisionNumber,
         approval: Approval,
     },
+    /// By nobody, it sends a held run back to review and takes no approval away.
     ApprovalWithdrawn {
         revision: RevisionNumber,
     },

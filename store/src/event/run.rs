@@ -76,6 +76,9 @@ pub enum RunEvent {
     ValidationRequested,
     /// A model that has seen none of the conversation reads the run's diff.
     AuditRequested {
+        /// The text of the run's own revision, which may no longer be the latest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        plan: Option<String>,
         diff: String,
     },
     /// The steps under way finish, and no other starts.

@@ -30,6 +30,11 @@ impl Promise {
         !self.folder && !self.is_pattern()
     }
 
+    /// A name that the plan left open, such as `reports/<name>.py`.
+    pub fn is_placeholder(&self) -> bool {
+        self.path.contains(['<', '>'])
+    }
+
     /// Whether `path`, or a folder that holds it, is what was promised.
     pub fn matches(&self, path: &str) -> bool {
         let path = tidy(path);
@@ -74,7 +79,7 @@ impl Promise {
     }
 
     fn is_pattern(&self) -> bool {
-        self.path.contains(WILDCARDS) || self.path.contains('>') || has_range(&self.path)
+        self.path.contains(WILDCARDS) || self.is_placeholder() || has_range(&self.path)
     }
 
     fn fixed_start(&self) -> &str {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::review::decided;
 use super::{Decision, words};
 use crate::event::{ReviewEvent, RunEvent};
-use crate::session::{Approval, Mode, PlanStatus, Revision, Run, RunTerms};
+use crate::session::{Approval, Mode, PlanStatus, Question, Revision, Run, RunTerms};
 use crate::text::list;
 use crate::{ADD_A_MODEL, Actor, Autonomy, Refusal, RevisionNumber, UserName};
 
@@ -110,8 +110,9 @@ impl Decision<'_> {
     }
 
     /// Counts under the rules and the roles as they are now, not as they were when each person signed.
-    fn count(&mut self, actor: &Actor) -> Result<Approved, Refusal> {
-        let (revision, rules) = (self.latest()?.clone(), self.policy.review);
+    /// Gives the approvers who count, and whether they are enough.
+    fn tally(&self, revision: &Revision) -> (Vec<UserName>, bool) {
+        let rules = self.policy.review;
         let counts = |name: &UserName| {
             let entitled =
                 if *name == UserName::console() { !rules.two_person() } else { self.roster.may_review(name) };
@@ -119,7 +120,14 @@ impl Decision<'_> {
         };
         let by: Vec<UserName> = revision.approvers().into_iter().filter(counts).collect();
         let enough = u32::try_from(by.len()).is_ok_and(|signed| signed >= rules.approvals.get());
-        if !enough || rules.two_person() && revision.wants_endorsement(&by) {
+        let unendorsed = rules.two_person() && revision.wants_endorsement(&by);
+        (by, enough && !unendorsed)
+    }
+
+    fn count(&mut self, actor: &Actor) -> Result<Approved, Refusal> {
+        let revision = self.latest()?.clone();
+        let (by, enough) = self.tally(&revision);
+        if !enough {
             return Ok(Approved { outcome: Verdict::Recorded, by });
         }
         let (number, hash) = (revision.number, revision.hash.clone());
@@ -158,6 +166,16 @@ impl Decision<'_> {
             self.notice(format!("Its steps need a model: {ADD_A_MODEL}."));
         } else if !terms.hold {
             self.begin_run(actor);
+        }
+    }
+
+    /// A held run whose approvals are no longer enough goes back to review, and keeps them.
+    pub(super) fn recount_held_run(&mut self) {
+        let held = self.session.held_run().and_then(|run| self.session.review.revision(run.revision));
+        if let Some(revision) = held.filter(|held| !self.tally(held).1).map(|held| held.number) {
+            self.withdraw_questions(Question::belongs_to_run);
+            self.change_mode(None, Mode::Plan);
+            self.happened(ReviewEvent::ApprovalWithdrawn { revision });
         }
     }
 

@@ -68,6 +68,7 @@ impl<'a> Decision<'a> {
         if self.policy.review.runs_only() {
             self.change_mode(None, Mode::Plan);
         }
+        self.recount_held_run();
         self.expire_review();
         self.enforce_caps();
         self.advance_run();

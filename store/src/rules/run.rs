@@ -34,6 +34,10 @@ impl Session {
 impl Decision<'_> {
     /// Begins a held run. `drift` is the promised files that have changed since the plan was drafted.
     pub fn start_run(&mut self, actor: &Actor, drift: &[String]) -> Result<(), Refusal> {
+        self.recount_held_run();
+        if let Some(short) = self.session.review.pending().filter(|pending| !pending.approvals.is_empty()) {
+            return Err(Refusal::conflict(format!("revision {} needs another approval first", short.number)));
+        }
         let run = self.session.latest_run()?;
         if !run.approvers.contains(&actor.name) {
             actor.require(Role::Member)?;
@@ -63,6 +67,7 @@ impl Decision<'_> {
     }
 
     pub(super) fn begin_run(&mut self, actor: &Actor) {
+        self.recount_held_run();
         let Some(revision) = self.session.held_run().map(|run| run.revision) else { return };
         self.stop_turns(actor);
         self.enter_build_mode(actor);
@@ -159,11 +164,11 @@ impl Decision<'_> {
         Ok(())
     }
 
-    pub fn audit(&mut self, actor: &Actor, diff: String) -> Result<(), Refusal> {
+    pub fn audit(&mut self, actor: &Actor, plan: String, diff: String) -> Result<(), Refusal> {
         self.session.latest_run()?;
         self.need_model()?;
         if !self.session.thread(ThreadId::Audit).is_some_and(|thread| thread.busy()) {
-            self.did(actor, RunEvent::AuditRequested { diff });
+            self.did(actor, RunEvent::AuditRequested { plan: Some(plan), diff });
         }
         Ok(())
     }

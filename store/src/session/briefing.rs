@@ -131,14 +131,12 @@ pub(super) fn revise(by: Option<&UserName>, text: &str) -> String {
     )
 }
 
-pub(super) fn audit(plan: Option<&Plan>, diff: &str) -> String {
+pub(super) fn audit(plan: Option<&str>, diff: &str) -> String {
     format!(
         "[Review a change that someone else made from this plan. You can read the workspace, and change nothing. \
          Report bugs, risks, and where the change departs from the plan, worst first, each with its file and line. \
          Say so if you find none.]\n<plan>\n{}\n</plan>\n<diff>\n{diff}\n</diff>",
-        plan.map_or("A newer revision has replaced it; judge the change by itself.", |plan| plan
-            .text
-            .trim_end())
+        plan.map_or("It is not at hand; judge the change by itself.", str::trim_end)
     )
 }
 

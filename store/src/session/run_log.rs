@@ -75,10 +75,8 @@ impl Session {
             RunEvent::StepEnded { step, failure: None, .. }
             | RunEvent::StepSkipped { step, .. }
             | RunEvent::StepAdded { replaces: Some(step), .. } => self.drop_thread(ThreadId::Step(*step)),
-            RunEvent::AuditRequested { diff } => {
-                let ran = self.run().map(|run| run.revision);
-                let plan = self.review.current().filter(|(latest, _)| Some(latest.number) == ran);
-                let text = briefing::audit(plan.map(|(_, plan)| plan.as_ref()), diff);
+            RunEvent::AuditRequested { plan, diff } => {
+                let text = briefing::audit(plan.as_deref(), diff);
                 self.thread_mut(ThreadId::Audit).wake(seq, text);
             }
             RunEvent::RunClosing { .. } => {

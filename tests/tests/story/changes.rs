@@ -113,3 +113,13 @@ async fn a_high_risk_change_is_read_before_it_is_committed() {
     team.rita.does("reviewed demo migrations/1.sql").await;
     team.alice.run("commit demo").await.prints("Committed 1 file");
 }
+
+#[tokio::test]
+async fn build_output_is_nobodys_change_even_if_git_does_not_ignore_it() {
+    let team = Team::without_model().await;
+    let build = "mkdir -p target/debug app/__pycache__; touch target/CACHEDIR.TAG target/debug/a app/__pycache__/a.pyc app/a.py";
+    team.alice.launch("demo", &commands(&[build])).await;
+    team.alice.settled("demo").await;
+
+    assert_eq!(ledger(&team).await, ["app/a.py created applied agent"]);
+}

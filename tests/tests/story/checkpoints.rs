@@ -111,3 +111,14 @@ async fn verification_runs_last_and_is_retried_without_the_steps() {
     assert_eq!(team.vic.outcome("demo").await, "completed: complete");
     assert_eq!(team.project.read("ran.txt"), "ran\n");
 }
+
+#[tokio::test]
+async fn a_rollback_is_listed_at_a_checkpoint_but_not_made() {
+    let team = failed_step().await;
+
+    for command in ["run rollback demo", "undo demo"] {
+        team.bob.run(command).await.prints("would restore  README.md");
+        team.bob.run(&format!("{command} --yes")).await.fails(3, "stop it");
+    }
+    assert_eq!(team.project.read("README.md"), "half\n");
+}

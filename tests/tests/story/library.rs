@@ -47,6 +47,7 @@ async fn a_plan_is_exported_in_each_format() {
     team.alice.submit("demo", &plan).await;
 
     assert_eq!(team.vic.does("plan export demo").await, plan);
+    assert_eq!(team.vic.json("plan export demo --format markdown").await["text"], plan);
     team.vic.run("plan export demo --format html").await.prints("<svg").prints("Keep a tally");
     assert!(team.vic.does("plan export demo --format zip").await.starts_with("PK"));
 }

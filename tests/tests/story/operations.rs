@@ -65,7 +65,11 @@ async fn a_bad_backup_or_restore_changes_nothing() {
     machine.run("backup saved").await.fails(1, "cannot go in a workspace");
     root.write("notes", "mine");
     machine.run("backup ../notes").await.fails(1, "is not a backup");
+    assert!(!team.alice.does("audit log").await.contains("backup"));
     machine.run("backup ../saved").await.succeeds();
+    team.bob.does("plan skip demo --rev 1").await;
+    team.alice.run("audit log").await.prints("saved a backup");
+    team.alice.does("audit verify").await;
 
     let saved = std::fs::read(root.path.join("saved")).unwrap();
     root.write("cut", &saved[..saved.len() - 2048]);

@@ -86,3 +86,12 @@ async fn fifty_logins_at_once_are_ordinary() {
     assert!(links.iter().all(Option::is_some));
     eventually("all are counted", async || team.alice.json("status").await["connections"] == 51).await;
 }
+
+#[tokio::test]
+async fn a_role_is_given_bare_or_as_an_option() {
+    let team = Team::without_model().await;
+    for (words, role) in [("reviewer", "reviewer"), ("--role member", "member")] {
+        team.alice.does(&format!("user role vic {words}")).await;
+        assert_eq!(team.vic.json("whoami").await["role"], role);
+    }
+}

@@ -182,3 +182,34 @@ async fn the_agent_cannot_replace_the_plan_that_it_is_running() {
     assert_eq!(team.vic.outcome("demo").await, "completed: complete");
     assert_eq!(team.vic.settled("demo").await["plan"]["revision"], 1);
 }
+
+#[tokio::test]
+async fn a_run_is_reviewed_against_its_own_plan_after_a_newer_one() {
+    let team = Team::start().await;
+    team.alice.launch("demo", TALLY).await;
+    team.alice.settled("demo").await;
+    team.alice.pipe("plan submit demo", GREETING).await.succeeds();
+
+    team.rita.does("run review demo").await;
+    let heard = team.model.hears("+ran").await.text();
+    assert!(heard.contains("Keep a tally") && !heard.contains("Greet people"), "{heard}");
+}
+
+#[tokio::test]
+async fn a_placeholder_that_nothing_filled_fails_no_step() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &TALLY.replace("Files: `ran.txt`", "Files: `<name>.txt`, `db/<n>.sql`")).await;
+
+    assert_eq!(team.vic.outcome("demo").await, "completed: complete");
+    let verdicts = &team.vic.json("run status demo").await["steps"][0]["files"];
+    assert_eq!(verdicts, &json!([{ "path": "<name>.txt", "verdict": "created" }]));
+}
+
+#[tokio::test]
+async fn an_approvers_note_can_come_on_standard_input() {
+    let team = Team::start().await;
+    team.alice.submit("demo", GREETING).await;
+
+    team.rita.pipe("plan approve demo --rev 1 --note -", "mind the cat").await.succeeds();
+    team.model.hears("mind the cat").await;
+}

@@ -78,3 +78,19 @@ async fn a_file_in_a_workspace_is_read_at_start_only() {
     team.alice.run("settings set review.required false").await.fails(1, "read at start only");
     team.alice.run("session new demo --mode build").await.exits(4);
 }
+
+#[tokio::test]
+async fn a_stricter_rule_sends_a_held_run_back_to_review() {
+    let team = Team::start().await;
+    team.alice.submit("demo", TALLY).await;
+    team.rita.does("plan approve demo --rev 1 --hold").await;
+    team.reconfigure("[review]\napprovals = 2").await;
+
+    let reopened = team.vic.sees("demo", |session| session["plan"]["status"] == "pending").await;
+    assert_eq!([&reopened["runs"], &reopened["plan"]["approvals"]], [&json!([]), &json!(["rita"])]);
+    team.bob.run("run start demo").await.fails(3, "another approval");
+
+    team.bob.run("plan approve demo --rev 1").await.prints("held");
+    team.bob.does("run start demo").await;
+    assert_eq!(team.vic.outcome("demo").await, "completed: complete");
+}

@@ -16,6 +16,7 @@ async fn a_second_writer_waits_its_turn_unless_it_has_a_worktree() {
 
     team.bob.launch("second", TALLY).await;
     team.bob.begin("session log second --follow", "").await.prints("Queued behind first").await;
+    team.bob.run("session wait second --timeout 0").await.fails(1, "Queued behind first");
     team.bob.does("session new apart --worktree").await;
     team.bob.launch("apart", TALLY).await;
     assert_eq!(team.vic.outcome("apart").await, "completed: complete");
@@ -125,4 +126,14 @@ async fn a_limited_workspace_stays_closed_once_it_is_no_longer_listed() {
     team.restart().await;
     team.bob.run("session show secret").await.fails(1, "there is no session");
     team.machine.run("session show secret").await.succeeds();
+}
+
+#[tokio::test]
+async fn any_session_name_gets_a_branch_that_git_takes() {
+    let team = Team::without_model().await;
+    for (name, branch) in [("v1.2", "v1.2"), ("cargo.lock", "cargo-lock"), ("a..b", "a--b"), ("end.", "end-")]
+    {
+        let session = team.bob.json(&format!("session new {name} --worktree")).await;
+        assert_eq!(session["branch"], format!("countersign/{branch}"));
+    }
 }

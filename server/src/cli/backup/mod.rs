@@ -8,9 +8,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::Path;
 
-use countersign_store::Refusal;
-use countersign_store::db::{self, DATABASE_FILE};
+use countersign_store::db::{self, AuditRecord, DATABASE_FILE};
 use countersign_store::text::count;
+use countersign_store::{Actor, Refusal};
 
 use self::archive::Archive;
 pub(super) use self::restore::restore;
@@ -55,6 +55,11 @@ pub(super) fn backup(data: &Path, file: &Path) -> Result<String, Refusal> {
     };
     let (size, sessions) =
         (progress::megabytes(write().map_err(failed)?), count(workspaces.len(), "session"));
+    let record = AuditRecord::now(&Actor::console(), format!("saved a backup to {}", file.display()));
+    // A failing disk is when a backup matters most, so it stands even if this cannot be written.
+    if let Err(error) = db::audit_copy(data, &record) {
+        eprintln!("warning: the backup is not in the audit trail: {error}");
+    }
     Ok(format!("Saved {sessions} to {} ({size}). It holds the host key: keep it private.", file.display()))
 }
 

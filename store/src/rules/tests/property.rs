@@ -58,7 +58,11 @@ impl Team {
             }
             26 => {
                 _ = self.by(member, |rules, me| {
-                    if choice % 2 == 0 { rules.validate(me) } else { rules.audit(me, String::new()) }
+                    if choice % 2 == 0 {
+                        rules.validate(me)
+                    } else {
+                        rules.audit(me, String::new(), String::new())
+                    }
                 })
             }
             27 => self.crash(),
