@@ -139,23 +139,31 @@ pub(super) async fn roll_back(
     let paths =
         |changes: Vec<&FileChange>| changes.into_iter().map(|change| change.path.clone()).collect::<Vec<_>>();
     let (restored, deleted) = (paths(restored), paths(deleted));
-    let words = account(&rollback, &restored, &deleted, options.yes);
+    let words = account(&rollback, &restored, &deleted, options.yes, caller.on_screen);
     let Rollback { kept_created: kept, spared, .. } = &rollback;
     let value = json!({ "applied": options.yes, "restored": restored, "deleted": deleted, "kept": kept, "spared": spared });
     caller.show(&value, words).await
 }
 
-fn account(rollback: &Rollback, restored: &[String], deleted: &[String], applied: bool) -> String {
+/// A screen asks for each yes itself, so it is told of no options.
+fn account(
+    rollback: &Rollback,
+    restored: &[String],
+    deleted: &[String],
+    applied: bool,
+    on_screen: bool,
+) -> String {
+    let created = if on_screen { "it was created" } else { "it was created; --delete-created removes it" };
     let groups = [
         (if applied { "restored" } else { "would restore" }, restored, ""),
         (if applied { "deleted" } else { "would delete" }, deleted, ""),
-        ("kept", &rollback.kept_created, "it was created; --delete-created removes it"),
+        ("kept", &rollback.kept_created, created),
         ("spared", &rollback.spared, "it has been edited since"),
     ];
     let rows = groups.into_iter().flat_map(|(verb, paths, why)| {
         paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])
     });
-    let next = if applied { "" } else { "Nothing has changed yet: add --yes. " };
+    let next = if applied || on_screen { "" } else { "Nothing has changed yet: add --yes. " };
     let limits =
         "Commits, ignored files that commands wrote, and anything outside the workspace are not undone.";
     format!("{}\n{next}{limits}", table(rows, "There is nothing left to roll back."))

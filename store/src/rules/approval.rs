@@ -169,10 +169,13 @@ impl Decision<'_> {
         }
     }
 
-    /// A held run whose approvals are no longer enough goes back to review, and keeps them.
+    /// A held run goes back to review, keeping its approvals, when they are no longer enough, or when a
+    /// two-person rule has come in and its steps would still hear what nobody signed.
     pub(super) fn recount_held_run(&mut self) {
         let held = self.session.held_run().and_then(|run| self.session.review.revision(run.revision));
-        if let Some(revision) = held.filter(|held| !self.tally(held).1).map(|held| held.number) {
+        let unsigned =
+            self.policy.review.two_person() && self.session.held_run().is_some_and(|run| !run.terms.fresh);
+        if let Some(revision) = held.filter(|held| unsigned || !self.tally(held).1).map(|held| held.number) {
             self.withdraw_questions(Question::belongs_to_run);
             self.change_mode(None, Mode::Plan);
             self.happened(ReviewEvent::ApprovalWithdrawn { revision });

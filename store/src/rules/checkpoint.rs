@@ -2,7 +2,7 @@
 
 use super::Decision;
 use crate::Autonomy;
-use crate::change::FileVerdict;
+use crate::change::{FileVerdict, Verdict};
 use crate::event::RunEvent;
 use crate::permission::{Allowance, PermissionMode, Preview};
 use crate::session::{About, Check, CheckState, Outcome, Question, QuestionKind, Run, Stage, Step, ThreadId};
@@ -89,7 +89,10 @@ impl Decision<'_> {
         let broken: Vec<String> = files
             .iter()
             .filter(|file| !file.verdict.passes())
-            .map(|file| format!("{} is {}", file.path, file.verdict))
+            .map(|file| match file.verdict {
+                Verdict::Stale => format!("{} is stale (not changed)", file.path),
+                verdict => format!("{} is {verdict}", file.path),
+            })
             .collect();
         let failure = step.failure.clone().or_else(|| (!broken.is_empty()).then(|| list(broken)));
         let verdicts: String =

@@ -111,3 +111,16 @@ async fn a_message_to_a_step_needs_a_second_person() {
     team.vic.run("session log demo").await.prints("Pass alice's words on to the run?");
     assert!(team.model.requests().iter().all(|request| !request.text().contains("a bit more")));
 }
+
+#[tokio::test]
+async fn a_run_held_before_the_rule_came_in_needs_approving_under_it() {
+    let team = Team::start().await;
+    team.alice.submit("demo", TALLY).await;
+    team.rita.does("plan approve demo --rev 1 --hold").await;
+
+    team.reconfigure("[review]\nauthor_may_approve = false").await;
+
+    team.bob.run("run start demo").await.exits(3);
+    assert_eq!(team.rita.json("plan approve demo --rev 1 --hold").await["outcome"], "approved");
+    assert_eq!(team.vic.json("run status demo").await["fresh"], true);
+}

@@ -35,7 +35,8 @@ async fn alice_drafts_bob_reviews_both_agree_and_it_runs_once() {
     alice.shows("They are from Paris").await;
     alice.shows("Revision 2 waits for review").await;
 
-    bob.shows("[-English-]French").await;
+    bob.shows("Since revision 1").await;
+    bob.shows("Write some French").await;
     alice.press("<ctrl-o>").await;
     for screen in [&mut alice, &mut bob] {
         screen.shows("Agree and start").await;
