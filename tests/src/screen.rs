@@ -30,7 +30,7 @@ impl Screen {
         let terminal = vt100::Parser::new(cells(rows), cells(columns), 0);
         let mut screen =
             Self { terminal, received: Vec::new(), status: None, closed: false, reader, writer, _link: link };
-        screen.until("anything", |screen| !screen.text().trim().is_empty()).await;
+        screen.reaches("anything", |screen| !screen.text().trim().is_empty()).await;
         screen
     }
 
@@ -80,6 +80,11 @@ impl Screen {
 
     pub async fn until(&mut self, what: &str, condition: impl Fn(&Self) -> bool) {
         self.catch_up().await;
+        self.reaches(what, condition).await;
+    }
+
+    /// Reads no further than it must, so that it can be timed. What was on the screen already counts.
+    pub async fn reaches(&mut self, what: &str, condition: impl Fn(&Self) -> bool) {
         patiently(async {
             while !condition(self) && !self.closed {
                 self.read().await;
@@ -87,6 +92,13 @@ impl Screen {
         })
         .await;
         assert!(condition(self), "gave up waiting for {what} on this screen:\n{}", self.text());
+    }
+
+    /// Takes whatever comes, until the screen closes.
+    pub async fn watch(&mut self) {
+        while !self.closed {
+            self.read().await;
+        }
     }
 
     /// Every row, as of the last wait.

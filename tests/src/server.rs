@@ -33,6 +33,10 @@ impl Server {
         Self { address: address.await.expect("the server never listened"), process }
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.child.id()
+    }
+
     /// Everything that it has printed.
     pub fn log(&self) -> String {
         self.process.log()

@@ -1,6 +1,8 @@
 //! What the server asked the scripted model.
 
 use std::collections::HashSet;
+use std::ops::Range;
+use std::time::Instant;
 
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
@@ -11,6 +13,8 @@ pub struct Request {
     /// The request line and the headers.
     pub head: String,
     pub body: Value,
+    /// From its last byte until the model was ready to answer.
+    pub read: Range<Instant>,
 }
 
 impl Request {
@@ -22,7 +26,8 @@ impl Request {
         let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())?;
         let mut body = vec![0; length];
         socket.read_exact(&mut body).await.ok()?;
-        Some(Self { head, body: serde_json::from_slice(&body).ok()? })
+        let (arrived, body) = (Instant::now(), serde_json::from_slice(&body).ok()?);
+        Some(Self { head, body, read: arrived..Instant::now() })
     }
 
     /// The whole conversation, without the system prompt.
