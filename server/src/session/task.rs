@@ -9,6 +9,7 @@ use countersign_store::event::{
 use countersign_store::rules::{Decision, Report, Situation};
 use countersign_store::session::{Mode, Session, ThreadId, Work};
 use countersign_store::{Refusal, SessionId};
+use countersign_tui::review;
 use countersign_tui::room::Room;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -84,6 +85,7 @@ impl Task {
     pub(super) async fn run(mut self) {
         let mut settings = self.hub.settings.subscribe();
         show_settings(&self.hub, &self.live, &self.live.session()).await;
+        prepare_review(&self.live.session());
         self.recover().await;
         loop {
             self.act().await;
@@ -166,6 +168,7 @@ impl Task {
         for entry in &entries {
             if let Event::Review(ReviewEvent::PlanProposed(proposal)) = &entry.event {
                 self.hub.write_plan_files(id, proposal.revision, proposal.plan.clone()).await;
+                prepare_review(&session);
             }
         }
         self.hub.announce(&self.live.session(), &session, self.live.redraw.receiver_count() > 0);
@@ -242,6 +245,12 @@ async fn show_settings(hub: &Hub, live: &LiveSession, session: &Session) {
     let cast = agent::cast(hub, live, session, ThreadId::Main).await;
     let model = cast.ok().map(|(_, model)| (model.name().to_owned(), model.context_tokens()));
     live.room.amend_facts(|facts| facts.model = model);
+}
+
+fn prepare_review(session: &Session) {
+    if let Some(plan) = session.review.pending().and(session.review.plan.clone()) {
+        tokio::task::spawn_blocking(move || review::prepare(&plan));
+    }
 }
 
 /// A prompt counts, since the agent's file may have been edited.

@@ -154,7 +154,7 @@ fn caption(diagram: &Diagram, document: &Document) -> Line<'static> {
 pub(super) fn turned_upright(diagram: &Diagram) -> Option<Diagram> {
     let sideways = ["flowchart LR", "flowchart RL", "graph LR", "graph RL"];
     let rest = sideways.iter().find_map(|header| diagram.source.trim_start().strip_prefix(header))?;
-    Some(Diagram { source: format!("flowchart TD{rest}"), ..diagram.clone() })
+    Some(diagram.with_source(format!("flowchart TD{rest}")))
 }
 
 pub(super) fn section<'a>(diagram: &Diagram, plan: &'a Plan) -> Option<&'a Section> {

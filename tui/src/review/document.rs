@@ -113,6 +113,12 @@ impl Document {
     }
 }
 
+/// Draws a plan's diagrams and loads its code's grammars, so that its first reader need not wait. Blocks.
+pub fn prepare(plan: &Plan) {
+    markdown::render(&plan.text, 80);
+    plan.diagrams.iter().for_each(|diagram| _ = diagram.draw());
+}
+
 pub(super) fn is_one_file(path: &str) -> bool {
     countersign_store::plan::Promise::new(path).is_literal()
 }

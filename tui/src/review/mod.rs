@@ -35,6 +35,7 @@ pub(crate) use self::answer::obstacle_to_agreeing;
 use self::deciding::Confirmation;
 use self::diagram::Closeup;
 use self::document::Document;
+pub use self::document::prepare;
 use self::drafts::{Drafts, Topic};
 use self::editing::Base;
 use self::menu::Menu;

@@ -126,6 +126,7 @@ impl Candidate {
             error,
             status: Badge::New,
             lines: self.lines,
+            drawn: Default::default(),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A diagram in a terminal's cells.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use merman::ascii::{AsciiColorMode, AsciiRenderOptions, AsciiViewportPolicy, OverflowPolicy};
 use merman::{AsciiRequest, OperationControl, Renderer};
@@ -32,9 +33,28 @@ pub struct Tint {
     pub class: NodeClass,
 }
 
+/// A diagram's drawing, once anyone has asked for it. It follows from the source, so it sets none apart.
+#[derive(Clone, Debug, Default, Eq)]
+pub(super) struct Drawn(OnceLock<Result<Drawing, String>>);
+
+impl PartialEq for Drawn {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 impl Diagram {
-    /// Lays the diagram out, which can take a while: call it once and keep the drawing.
+    /// Only the first call lays the diagram out, which can take a while.
     pub fn draw(&self) -> Result<Drawing, String> {
+        self.drawn.0.get_or_init(|| self.lay_out()).clone()
+    }
+
+    /// A variant, which gets a drawing of its own.
+    pub fn with_source(&self, source: String) -> Self {
+        Self { source, drawn: Drawn::default(), ..self.clone() }
+    }
+
+    fn lay_out(&self) -> Result<Drawing, String> {
         let marked = self.styled(|class| format!("stroke:#0102{0:02x},color:#0102{0:02x}", class as u8))?;
         let (kind, marked) = (self.kind, harmless(&marked).into_owned());
         let plain = vet::settings_and_body(&harmless(&self.source)).1;

@@ -32,6 +32,8 @@ pub struct Diagram {
     pub status: Badge,
     /// Its fence in the text; None for one that came beside the text.
     pub lines: Option<Lines>,
+    #[serde(skip)]
+    drawn: draw::Drawn,
 }
 
 impl Diagram {
