@@ -17,7 +17,7 @@ pub(crate) const TAB: &str = "    ";
 
 /// The columns that harmless text takes.
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    if text.is_ascii() { text.len() } else { graphemes(text).map(UnicodeWidthStr::width).sum() }
 }
 
 /// The columns that any line takes.
@@ -25,11 +25,13 @@ pub fn line_width(line: &Line) -> usize {
     width(&Flat::new(line).text)
 }
 
-/// Like Unicode's segmentation, but quick over ASCII, and with CR and LF apart.
+/// Like Unicode's segmentation, but quick over ASCII and box drawing, and with CR and LF apart.
 pub(crate) fn graphemes(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let length = match text.as_bytes() {
             [0..0x80] | [0..0x80, 0..0x80, ..] => 1,
+            [0xe2, 0x94 | 0x95, _] | [0xe2, 0x94 | 0x95, _, 0..0x80, ..] => 3,
+            [0xe2, 0x94 | 0x95, _, 0xe2, 0x94 | 0x95, ..] => 3,
             _ => text.graphemes(true).next()?.len(),
         };
         let (grapheme, rest) = text.split_at(length);
