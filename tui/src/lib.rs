@@ -19,3 +19,8 @@ pub mod terminal;
 pub mod text;
 pub mod theme;
 mod transcript;
+
+/// Does work that may outlast a frame. Whoever else's keys and frames this thread serves moves to another.
+fn aside<T>(work: impl FnOnce() -> T) -> T {
+    tokio::task::block_in_place(work)
+}

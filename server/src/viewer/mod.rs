@@ -116,7 +116,7 @@ impl Viewer<'_> {
             if behind && self.wire.is_free() {
                 behind = false;
                 self.app.outlook.now = Timestamp::now();
-                let frame = self.aside(|viewer| viewer.app.draw());
+                let frame = self.app.draw();
                 self.run_errands();
                 self.wire.send(frame);
             }
@@ -132,7 +132,7 @@ impl Viewer<'_> {
                 Ok(()) = settings.changed() => self.admit_again()?,
                 Some(done) = self.runner.next() => self.take_in(done),
                 next = inbound.recv() => match next {
-                    Some(next) => self.aside(|viewer| viewer.hear(next)),
+                    Some(next) => self.hear(next),
                     None => break,
                 },
                 () = self.place.changed(), if !behind => self.look_again()?,
@@ -144,11 +144,6 @@ impl Viewer<'_> {
         self.connection
             .farewell()
             .map_or(Ok(self.exit.unwrap_or(Exit::Quit)), |farewell| Err(Refusal::failed(farewell)))
-    }
-
-    /// While a plan or a diagram may be laid out, everyone else's tasks move to another thread.
-    fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if self.app.may_draw_slowly() { tokio::task::block_in_place(|| work(self)) } else { work(self) }
     }
 
     fn hear(&mut self, inbound: Inbound) {

@@ -80,11 +80,6 @@ impl App {
         }
     }
 
-    /// A review, a diff or a file is open, whose first layout can take seconds.
-    pub fn may_draw_slowly(&self) -> bool {
-        matches!(&self.place, Place::Session(visit) if visit.has_layer())
-    }
-
     /// When to draw again, even if nothing happens.
     pub fn deadline(&self) -> Option<Timestamp> {
         match &self.place {

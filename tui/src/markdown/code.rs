@@ -9,7 +9,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use super::margin::Margin;
 use crate::text::line_width;
-use crate::theme;
+use crate::{aside, theme};
 
 /// Grammars can take quadratic time, so a longer line stays plain.
 const LONGEST_COLOURED: usize = 400;
@@ -28,7 +28,8 @@ impl Highlighter {
     /// `language` is a name or a file extension. An unknown one gives plain lines.
     pub fn new(language: &str) -> Self {
         let language = if matches!(language, "shell" | "console") { "bash" } else { language };
-        let known = (!PLAIN_LANGUAGES.contains(&language)).then(|| SYNTAXES.find_syntax_by_token(language));
+        let known =
+            (!PLAIN_LANGUAGES.contains(&language)).then(|| aside(|| SYNTAXES.find_syntax_by_token(language)));
         Self(known.flatten().map(|syntax| Box::new((ParseState::new(syntax), ScopeStack::new()))))
     }
 
@@ -38,7 +39,8 @@ impl Highlighter {
 
     fn coloured(&mut self, text: &str) -> Option<Line<'static>> {
         let (parser, scopes) = self.0.as_deref_mut().filter(|_| text.len() <= LONGEST_COLOURED)?;
-        let changes = parser.parse_line(text, &SYNTAXES).ok()?;
+        // A grammar compiles its patterns as it first meets them, so even a short line can take long.
+        let changes = aside(|| parser.parse_line(text, &SYNTAXES)).ok()?;
         let span = |(piece, change): (&str, _)| {
             scopes.apply(change).ok()?;
             Some(Span::styled(piece.to_owned(), style_of(scopes)))

@@ -11,7 +11,7 @@ use crate::composer::slash::{Purpose, command_in};
 use crate::terminal::{Cursor, Frame, Row, Size};
 use crate::text::{truncate, wrap};
 use crate::transcript::{Block, Look};
-use crate::{markdown, theme};
+use crate::{aside, markdown, theme};
 
 const MOST_BANNERS: usize = 3;
 /// A screen with fewer rows has none to spare for air.
@@ -31,7 +31,7 @@ impl Visit {
             let made_for = (outlook.size, outlook.me.role, self.snapshot.answer().map(Block::bytes));
             let kept = top.frame.take().filter(|(was_for, _)| *was_for == made_for);
             let draw = || (made_for, top.screen.draw(&scene(&self.snapshot, self.bookmark, outlook)));
-            let drawn = kept.unwrap_or_else(draw);
+            let drawn = kept.unwrap_or_else(|| aside(draw));
             return top.frame.insert(drawn).1.clone();
         }
         let was_scrolled_back = self.transcript.is_scrolled_back();

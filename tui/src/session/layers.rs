@@ -4,6 +4,7 @@ use countersign_store::Role;
 
 use super::{Visit, scene};
 use crate::app::{Errand, Errands, Outlook, Ticket};
+use crate::aside;
 use crate::screen::{Effect, Effects, Scene, Screen};
 use crate::terminal::{Frame, Size, signal};
 
@@ -65,7 +66,7 @@ impl Visit {
         let Some(layer) = layers.find(|layer| layer.ticket == ticket) else { return };
         let mut effects = Effects::default();
         layer.frame = None;
-        action(layer.screen.as_mut(), &scene(&self.snapshot, self.bookmark, outlook), &mut effects);
+        aside(|| action(layer.screen.as_mut(), &scene(&self.snapshot, self.bookmark, outlook), &mut effects));
         self.notepad.parked.retain(|layer| layer.screen.holds_text());
         for effect in effects.0 {
             match effect {

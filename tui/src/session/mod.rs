@@ -173,10 +173,6 @@ impl Visit {
         }
     }
 
-    pub fn has_layer(&self) -> bool {
-        !self.layers.is_empty()
-    }
-
     pub fn deadline(&self) -> Option<Timestamp> {
         self.typing_until
     }

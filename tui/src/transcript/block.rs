@@ -12,9 +12,11 @@ use super::page::{Look, MARGIN, Page};
 use super::{calls, events};
 use crate::markdown::Stream;
 use crate::terminal::Row;
-use crate::theme;
+use crate::{aside, theme};
 
 const MOST_READS: usize = 40;
+/// This much text is laid out in well under a millisecond.
+const QUICK_BYTES: usize = 8 * 1024;
 
 #[derive(Clone)]
 pub(crate) struct Item {
@@ -141,14 +143,18 @@ impl Block {
     /// Up to date with the text so far. Whoever keeps it spares everyone the work of making it again.
     pub(super) fn layout(&self, look: &Look) -> Arc<Mutex<Layout>> {
         let layout = self.shared_layout(look);
-        if let (Content::Reply(text), Layout::Flowing { stream, fed }) = (&self.content, &mut *lock(&layout))
-        {
+        // Whoever holds it may have a whole reply to lay out.
+        let mut held = layout.try_lock().unwrap_or_else(|_| aside(|| lock(&layout)));
+        if let (Content::Reply(text), Layout::Flowing { stream, fed }) = (&self.content, &mut *held) {
             let fresh = lock(text).get(*fed..).unwrap_or_default().to_owned();
-            if !fresh.is_empty() {
-                stream.push(&fresh);
-                *fed += fresh.len();
+            *fed += fresh.len();
+            match fresh.len() {
+                0 => {}
+                1..QUICK_BYTES => stream.push(&fresh),
+                QUICK_BYTES.. => aside(|| stream.push(&fresh)),
             }
         }
+        drop(held);
         layout
     }
 
