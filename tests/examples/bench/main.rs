@@ -73,7 +73,9 @@ fn prepare() {
         if cfg!(debug_assertions) {
             panic!("run the benchmark with --release");
         }
-        let build = Command::new(env!("CARGO")).args(["build", "--release", "--workspace"]).status();
+        // Naming this example keeps the dependencies' features as they are, so none is built twice.
+        let build =
+            Command::new(env!("CARGO")).args("build --release --bins --example bench".split(' ')).status();
         assert!(build.unwrap().success(), "the program does not build");
     }
     let files = getrlimit(Resource::Nofile);

@@ -57,7 +57,10 @@ async fn calls(team: &Team, call: impl FnMut() -> Reply) -> f64 {
     team.model.will(std::iter::repeat_with(call).take(CALLS));
     team.bob.does("ask demo 'Go on' --wait").await;
     let requests = team.model.requests();
-    assert_eq!(requests.len(), CALLS + 1, "the turn ended with {}", team.bob.does("session log demo").await);
+    let log = team.bob.does("session log demo --json").await;
+    let went_wrong =
+        log.lines().find(|line| line.contains("call_ended") && !line.contains(r#""ending":"done""#));
+    assert_eq!((requests.len(), went_wrong), (CALLS + 1, None));
     Times::of(CALLS, async |call| millis(requests[call + 1].read.start - requests[call].read.end))
         .await
         .median()
