@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use countersign_store::chat::Ending;
 use countersign_store::command::Text;
-use countersign_store::event::{Cause, Entry, Event, ReviewEvent, RunEvent, SessionEvent, TurnEvent};
+use countersign_store::event::{
+    Cause, Entry, Event, Proposal, ReviewEvent, RunEvent, SessionEvent, TurnEvent,
+};
 use countersign_store::session::{Session, State, ThreadId};
 use countersign_store::{Refusal, Seq, SessionName};
 use serde_json::json;
@@ -53,6 +55,46 @@ pub(super) async fn shell(caller: &mut Caller<'_>, name: &SessionName, text: &Te
     if output.ending == Ending::Done { Ok(()) } else { Err(Refusal::failed("the command did not succeed")) }
 }
 
+/// The last of each kind of thing that came of a turn, in words.
+#[derive(Default)]
+struct Outcome {
+    reply: Option<String>,
+    plan: Option<String>,
+    run: Option<String>,
+    failure: Option<String>,
+}
+
+impl Outcome {
+    fn of(turn: ThreadId, entries: &[Entry]) -> Self {
+        let mut outcome = Self::default();
+        for entry in entries {
+            match &entry.event {
+                Event::Turn(TurnEvent::Replied { thread, .. }) if *thread == turn => {
+                    outcome.reply = entry.narrate().or(outcome.reply);
+                    outcome.failure = None;
+                }
+                Event::Turn(TurnEvent::TurnEnded { thread, cause }) if *thread == turn => {
+                    match (cause, &entry.by) {
+                        (Cause::Failed(reason), _) => outcome.failure = Some(reason.clone()),
+                        // An approval stops the turn too, and then the plan is its result.
+                        (Cause::Stopped, Some(by)) if outcome.plan.is_none() => {
+                            outcome.failure = Some(format!("{by} stopped the turn"));
+                        }
+                        _ => {}
+                    }
+                }
+                Event::Review(ReviewEvent::PlanProposed(Proposal { plan, revision, .. })) => {
+                    outcome.plan =
+                        Some(format!("{}\n\nRevision {revision} waits for review.", plan.text.trim_end()));
+                }
+                Event::Run(RunEvent::RunEnded { .. }) => outcome.run = entry.narrate(),
+                _ => {}
+            }
+        }
+        outcome
+    }
+}
+
 /// Prints the reply or the plan that followed `since`, and any question that now waits.
 pub(super) async fn print_outcome(
     caller: &mut Caller<'_>,
@@ -64,31 +106,10 @@ pub(super) async fn print_outcome(
         return caller.done("Sent.").await;
     }
     let (session, entries) = follow(caller, live, since, |session| session.state() != State::Working).await?;
-    let (mut reply, mut plan, mut run, mut failure) = (None, None, None, None);
-    for entry in &entries {
-        match &entry.event {
-            Event::Turn(TurnEvent::Replied { thread: of, .. }) if *of == thread => {
-                (reply, failure) = (entry.narrate().or(reply), None)
-            }
-            Event::Turn(TurnEvent::TurnEnded { thread: of, cause: Cause::Failed(reason) })
-                if *of == thread =>
-            {
-                failure = Some(reason.clone())
-            }
-            Event::Turn(TurnEvent::TurnEnded { thread: of, cause: Cause::Stopped }) if *of == thread => {
-                failure =
-                    entry.by.as_ref().map(|by| format!("{by} stopped the turn")).filter(|_| plan.is_none());
-            }
-            Event::Review(ReviewEvent::PlanProposed(proposal)) => plan = Some(proposal),
-            Event::Run(RunEvent::RunEnded { .. }) => run = entry.narrate(),
-            _ => {}
-        }
-    }
+    let Outcome { reply, plan, run, failure } = Outcome::of(thread, &entries);
     if let Some(reason) = failure {
         return Err(Refusal::failed(reason));
     }
-    let plan =
-        plan.map(|it| format!("{}\n\nRevision {} waits for review.", it.plan.text.trim_end(), it.revision));
     let words: Vec<String> =
         reply.iter().cloned().chain(plan).chain(run).chain(questions(&session)).collect();
     let mut value = json!(session.view(live.room.present()));

@@ -1,6 +1,6 @@
 //! Commands on a session's changes: listing them, marking them as reviewed, and rolling them back.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use countersign_store::change::{ChangeKind, FileChange};
 use countersign_store::command::RollbackOptions;
@@ -50,13 +50,13 @@ pub async fn ledger(live: &LiveSession) -> Result<Vec<(LedgerRow, String)>, Refu
 
 /// The session's own changes, then whatever else is uncommitted in its folder.
 fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Result<Vec<Change>> {
-    let mut rows = session.ledger.rows();
+    let mut rows = session.ledger.rows(&snapshots.head()?);
     let standing: Vec<FileChange> = rows.iter().flat_map(|row| row.changes.clone()).collect();
     let mut by_path: HashMap<String, String> = HashMap::new();
     for (path, diff) in if with_diffs { diffs(snapshots, &standing)? } else { Vec::new() } {
         by_path.entry(path).or_default().push_str(&diff);
     }
-    let applied: std::collections::HashSet<String> =
+    let applied: HashSet<String> =
         rows.iter().filter(|row| row.status == RowStatus::Applied).map(|row| row.path.clone()).collect();
     let others = snapshots.uncommitted()?.into_iter().filter(|(path, _)| !applied.contains(path));
     rows.extend(others.map(|(path, kind)| foreign(session, path, kind)));
@@ -97,8 +97,9 @@ pub(super) async fn mark_reviewed(
 ) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
     let paths: Vec<String> = paths.iter().map(|path| path.trim_start_matches("./").to_owned()).collect();
-    let rows = live.session().ledger.rows();
-    if let Some(path) = paths.iter().find(|path| !rows.iter().any(|row| row.path == **path)) {
+    let session = live.session();
+    let changed: HashSet<&String> = session.ledger.changes().map(|change| &change.path).collect();
+    if let Some(path) = paths.iter().find(|path| !changed.contains(path)) {
         return Err(Refusal::failed(format!("the session has not changed {path}; see `changes {name}`")));
     }
     live.record(&caller.actor, LedgerEvent::MarkedReviewed { paths }).await?;

@@ -4,6 +4,7 @@ mod agent;
 mod ask;
 mod caller;
 mod commit;
+mod commit_message;
 mod fetch;
 mod history;
 mod ledger;

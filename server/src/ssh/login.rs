@@ -110,7 +110,7 @@ impl Login {
     fn admit(&mut self, actor: Actor, authority: Option<Authority>, from: String) -> Auth {
         tracing::debug!(name = %actor.name, from, "logged in");
         if !actor.is_console() {
-            // Logging in does not wait for the disk. The record is queued ahead of anything that they then do.
+            // Logging in does not wait for the disk.
             let how = if authority.is_some() { ", with a certificate" } else { "" };
             let (store, record) =
                 (self.hub.store.clone(), AuditRecord::now(&actor, format!("connected from {from}{how}")));

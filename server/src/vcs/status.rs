@@ -1,9 +1,9 @@
 //! What the user's repository holds that is not committed, read without writing to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use countersign_store::change::ChangeKind;
+use countersign_store::change::{ChangeKind, Version};
 use countersign_store::text;
 
 use super::error::some_of;
@@ -16,6 +16,27 @@ impl Snapshots {
     /// What differs from HEAD, staged or not, less untracked caches. Nothing, outside git.
     pub fn uncommitted(&self) -> Result<Vec<(String, ChangeKind)>> {
         Location::of(&self.folder).map_or(Ok(Vec::new()), |location| location.open()?.uncommitted())
+    }
+
+    /// The paths that a commit could take. Outside git, this says how to get a repository.
+    pub fn committable(&self) -> Result<impl Iterator<Item = String>> {
+        Ok(Repository::around(&self.folder)?.uncommitted()?.into_iter().map(|(path, _)| path))
+    }
+
+    /// The workspace's files as the last commit has them. None, outside git or before the first.
+    pub fn head(&self) -> Result<HashMap<String, Version>> {
+        let Some(repository) = Location::of(&self.folder).map(Location::open).transpose()? else {
+            return Ok(HashMap::new());
+        };
+        let Some(head) = repository.resolve("HEAD")? else { return Ok(HashMap::new()) };
+        let listing = repository.git("ls-tree -r -z --full-tree").args([head]).run()?;
+        let files = records(&listing).filter_map(|record| {
+            let (entry, path) = record.split_once('\t')?;
+            let (mode, blob) = entry.split_once(" blob ")?;
+            let version = Version { blob: blob.to_owned(), mode: u32::from_str_radix(mode, 8).ok()? };
+            Some((path.strip_prefix(&repository.at.prefix)?.to_owned(), version))
+        });
+        Ok(files.collect())
     }
 }
 

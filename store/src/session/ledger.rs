@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::change::{ChangeKind, FileChange, SnapshotId};
+use crate::change::{ChangeKind, FileChange, SnapshotId, Version};
 use crate::event::LedgerEvent;
 use crate::risk::{self, Risk};
 use crate::word::display_as_word;
@@ -75,8 +75,9 @@ pub enum Owner {
 display_as_word!(RowStatus, Owner, ChangeKind, crate::change::Verdict);
 
 impl Ledger {
-    /// One row for each path that the session has changed.
-    pub fn rows(&self) -> Vec<LedgerRow> {
+    /// One row for each path that the session has changed. `head` is the repository's last commit, which
+    /// shows what people have committed by hand.
+    pub fn rows(&self, head: &HashMap<String, Version>) -> Vec<LedgerRow> {
         let mut histories: BTreeMap<&str, Vec<(&Batch, &FileChange)>> = BTreeMap::new();
         for batch in &self.batches {
             batch
@@ -84,7 +85,7 @@ impl Ledger {
                 .iter()
                 .for_each(|change| histories.entry(&change.path).or_default().push((batch, change)));
         }
-        histories.into_iter().filter_map(|(path, history)| self.row(path, &history)).collect()
+        histories.into_iter().filter_map(|(path, history)| self.row(path, &history, head.get(path))).collect()
     }
 
     /// What undoes `origin`'s work after `seq`. Where a person edited a file in between, only the part
@@ -109,9 +110,15 @@ impl Ledger {
         self.batches.iter().flat_map(|batch| batch.changes.iter())
     }
 
-    fn row(&self, path: &str, history: &[(&Batch, &FileChange)]) -> Option<LedgerRow> {
+    fn row(
+        &self,
+        path: &str,
+        history: &[(&Batch, &FileChange)],
+        head: Option<&Version>,
+    ) -> Option<LedgerRow> {
         let committed = self.committed.get(path).copied().unwrap_or_default();
-        let (done, open) = history.split_at(history.partition_point(|(batch, _)| batch.seq < committed));
+        let recorded = history.partition_point(|(batch, _)| batch.seq < committed);
+        let (done, open) = history.split_at(recorded + committed_by_hand(&history[recorded..], head));
         let history = if open.is_empty() { done } else { open };
         let ((_, first), (latest, _)) = history.first().zip(history.last())?;
         let changes = joined(history.iter().map(|(_, change)| *change));
@@ -153,6 +160,13 @@ impl Ledger {
             self.batches.push(Batch { seq, origin, changes: changes.clone() });
         }
     }
+}
+
+/// How many of one file's changes the last commit has, if it has moved on from where they began.
+fn committed_by_hand(history: &[(&Batch, &FileChange)], head: Option<&Version>) -> usize {
+    let moved_on = head.is_some() && history.first().is_some_and(|(_, first)| first.before.as_ref() != head);
+    let last = history.iter().rposition(|(_, change)| moved_on && change.after.as_ref() == head);
+    last.map_or(0, |index| index + 1)
 }
 
 /// Joins one file's changes wherever each begins where the last ended, and drops those that come to nothing.

@@ -87,6 +87,25 @@ async fn a_commit_names_each_run_and_owns_up_to_unplanned_work() {
 }
 
 #[tokio::test]
+async fn what_a_person_committed_by_hand_is_not_committed_or_credited_again() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &commands(&["echo one > note; touch other"])).await;
+    team.alice.settled("demo").await;
+    team.project.commit("By hand");
+    assert_eq!(ledger(&team).await[0], "note created committed agent");
+
+    team.alice.launch("demo", &commands(&["echo two > note"])).await;
+    let hash = team.alice.settled("demo").await["plan"]["hash"].take();
+    team.alice.run("commit demo").await.prints("Committed 1 file");
+
+    assert_eq!(
+        team.project.git("log -1 --format=%(trailers:key=Plan-Hash,valueonly)"),
+        hash.as_str().unwrap()
+    );
+    assert_eq!(team.project.git("show HEAD:note"), "two");
+}
+
+#[tokio::test]
 async fn a_persons_edit_between_two_turns_stays_out_of_the_commit() {
     let team = Team::start().await;
     team.project.write("list", "a\nb\nc\nd\ne\nf\ng\n");

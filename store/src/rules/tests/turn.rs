@@ -20,7 +20,10 @@ fn plan_mode_holds_from_the_next_call_and_the_ledger_sees_the_last() {
     team.mode("bob", Mode::Plan).unwrap();
     assert!(!team.session.work().contains(&Work::Snapshot));
     team.settle();
-    assert_eq!((team.writes("a"), team.writes("b"), team.session.ledger.rows().len()), (1, 0, 1));
+    assert_eq!(
+        (team.writes("a"), team.writes("b"), team.session.ledger.rows(&Default::default()).len()),
+        (1, 0, 1)
+    );
 }
 
 #[test]
