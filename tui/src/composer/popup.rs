@@ -80,8 +80,9 @@ impl Popup {
         let row = |(index, (text, about)): (usize, &(String, String))| {
             let (mark, style) =
                 if index == self.selected { (" ›", accent.bold()) } else { ("  ", theme::PLAIN) };
+            let column = if about.is_empty() { 0 } else { widest + 2 };
             let line = vec![
-                Span::styled(format!("{mark} {text:widest$}  "), style),
+                Span::styled(format!("{mark} {text:column$}"), style),
                 Span::styled(about, theme::MUTED),
             ];
             Row::new(&truncate(&Line::from(line), columns.saturating_sub(1)), columns)
