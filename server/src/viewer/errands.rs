@@ -27,7 +27,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub(super) enum Done {
     Replied(Ticket, Box<Request>, Replied),
     Unlocked(Entrance),
-    Earlier(SessionId, Range<Seq>, Vec<Entry>),
+    Page(SessionId, Range<Seq>, Vec<Entry>),
     Names(Names),
     Refused(Refusal),
 }
@@ -80,9 +80,9 @@ impl Viewer<'_> {
                 Errand::Detach | Errand::Quit => self.exit = Some(Exit::Quit),
                 Errand::Go(door) => self.go(door),
                 Errand::Ask(ticket, request) => self.ask(ticket, request),
-                Errand::Earlier(range) => self.in_session(|hub, live| async move {
+                Errand::Page(range) => self.in_session(|hub, live| async move {
                     let (id, wanted) = (live.id, range.clone());
-                    Ok(Done::Earlier(id, range, hub.store.read(move |db| db.entries(id, wanted)).await?))
+                    Ok(Done::Page(id, range, hub.store.read(move |db| db.entries(id, wanted)).await?))
                 }),
                 Errand::Names => {
                     let may_read = self.app.outlook.me.role >= Role::Reviewer;
@@ -131,10 +131,10 @@ impl Viewer<'_> {
         match done {
             Done::Replied(ticket, request, result) => self.app.replied(ticket, *request, result),
             Done::Unlocked(entrance) => self.enter(entrance),
-            Done::Earlier(id, range, entries) if self.place.session().is_some_and(|live| live.id == id) => {
-                self.app.prepend(range, &entries);
+            Done::Page(id, range, entries) if self.place.session().is_some_and(|live| live.id == id) => {
+                self.app.add_page(range, &entries);
             }
-            Done::Earlier(..) => {}
+            Done::Page(..) => {}
             Done::Names(names) => self.app.offer(names),
             Done::Refused(refusal) => self.app.warn(&refusal.message),
         }

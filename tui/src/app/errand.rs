@@ -12,8 +12,8 @@ pub enum Errand {
     /// Answered with [`super::App::replied`].
     Ask(Ticket, Request),
     Go(Door),
-    /// Answered with [`super::App::prepend`].
-    Earlier(Range<Seq>),
+    /// Answered with [`super::App::add_page`].
+    Page(Range<Seq>),
     /// Answered with [`super::App::offer`].
     Names,
     /// Bytes for the terminal that are no part of its picture.

@@ -113,9 +113,9 @@ impl App {
         }
     }
 
-    pub fn prepend(&mut self, range: Range<Seq>, entries: &[Entry]) {
+    pub fn add_page(&mut self, range: Range<Seq>, entries: &[Entry]) {
         if let Place::Session(visit) = &mut self.place {
-            visit.prepend(range, entries);
+            visit.add_page(range, entries);
         }
     }
 

@@ -39,7 +39,7 @@ impl Visit {
         if was_scrolled_back && !self.transcript.is_scrolled_back() {
             frame = self.frame(outlook);
         }
-        self.transcript.wants().into_iter().for_each(|range| errands.push(Errand::Earlier(range)));
+        self.transcript.wants().into_iter().for_each(|range| errands.push(Errand::Page(range)));
         frame
     }
 

@@ -202,8 +202,8 @@ impl Visit {
         (self.notice, self.chrome) = (Some((text.to_owned(), theme::WARN)), None);
     }
 
-    pub fn prepend(&mut self, range: Range<Seq>, entries: &[Entry]) {
-        self.transcript.prepend(range, entries);
+    pub fn add_page(&mut self, range: Range<Seq>, entries: &[Entry]) {
+        self.transcript.add_page(range, entries);
     }
 
     pub fn offer(&mut self, names: Names, outlook: &Outlook) {

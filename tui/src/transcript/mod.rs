@@ -5,6 +5,7 @@ mod calls;
 mod events;
 mod page;
 mod speech;
+mod stretch;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -18,20 +19,13 @@ use self::block::Layout;
 pub(crate) use self::block::{Block, Item, lock, thread_of};
 pub(crate) use self::page::Look;
 pub(crate) use self::speech::mentions;
-use crate::room::{Snapshot, Window};
+use self::stretch::Stretch;
+use crate::room::Snapshot;
 use crate::terminal::Row;
 use crate::theme;
 
-/// How many earlier entries are fetched at once.
-const PAGE: u32 = 300;
-const FIRST: Seq = Seq(1);
-
 pub(crate) struct Transcript {
-    /// The room's own window while following; with earlier pages before it while scrolled back.
-    window: Arc<Window>,
-    live: Vec<Item>,
-    /// The last entry that the window accounts for.
-    known: Seq,
+    stretch: Stretch,
     /// The top row while scrolled back: its item, and how far down in it.
     anchor: Option<(Seq, usize)>,
     /// The same for the last frame, scrolled back or not.
@@ -39,9 +33,8 @@ pub(crate) struct Transcript {
     /// The entries that arrived while this person was away.
     unread: Range<Seq>,
     unread_line: Row,
-    /// The last frame reached the first item, and there is more in the store.
-    starved: bool,
-    fetching: bool,
+    /// How many items the last frame wants in hand above its top.
+    margin: usize,
     on_screen: Vec<Arc<Mutex<Layout>>>,
 }
 
@@ -57,31 +50,19 @@ impl Transcript {
     pub fn new(snapshot: &Snapshot, read: Seq) -> Self {
         let known = snapshot.session.seq;
         Self {
-            window: snapshot.window.clone(),
-            live: snapshot.live.clone(),
-            known,
+            stretch: Stretch::new(snapshot),
             anchor: None,
             top: (known, 0),
-            unread: if read < FIRST { read..read } else { read.next()..known.next() },
+            unread: if read == Seq::default() { read..read } else { read.next()..known.next() },
             unread_line: Row::new(&Line::styled(" ── new since you were here ──", theme::WARN), usize::MAX),
-            starved: false,
-            fetching: false,
+            margin: 0,
             on_screen: Vec::new(),
         }
     }
 
     pub fn refresh(&mut self, snapshot: &Snapshot) {
-        if self.anchor.is_none() && !self.needs_earlier_pages(&snapshot.window) {
-            self.window = snapshot.window.clone();
-        } else if self.known != snapshot.session.seq {
-            Arc::make_mut(&mut self.window).join(&snapshot.window, self.known);
-        }
-        self.known = snapshot.session.seq;
-        self.live.clone_from(&snapshot.live);
-    }
-
-    fn needs_earlier_pages(&self, latest: &Window) -> bool {
-        self.top.0 < latest.from
+        let keep = self.anchor.is_some() || self.stretch.reaches_end() && self.top.0 < snapshot.window.from;
+        self.stretch.refresh(snapshot, keep.then_some(self.anchor.unwrap_or(self.top).0));
     }
 
     pub fn is_scrolled_back(&self) -> bool {
@@ -90,41 +71,34 @@ impl Transcript {
 
     pub fn follow(&mut self) {
         self.anchor = None;
+        if !self.stretch.reaches_end() {
+            self.stretch.go_to_end();
+        }
     }
 
     pub fn scroll_up(&mut self, rows: usize, look: &Look) {
         let (seq, offset) = self.anchor.unwrap_or(self.top);
-        self.anchor = Some(self.above(self.index_of(seq), offset, rows, look).0);
+        self.anchor = Some(self.above(self.stretch.index_of(seq), offset, rows, look).0);
     }
 
     pub fn scroll_down(&mut self, rows: usize) {
         self.anchor = self.anchor.map(|(seq, offset)| (seq, offset + rows));
     }
 
-    /// The entries to fetch, once someone has come near the first that is here.
+    /// The entries to fetch, once someone has come near either end of those that are here.
     pub fn wants(&mut self) -> Option<Range<Seq>> {
-        let from = self.window.from;
-        (self.starved && !self.fetching && from > FIRST).then(|| {
-            self.fetching = true;
-            Seq(from.0.saturating_sub(PAGE)).max(FIRST)..from
-        })
+        self.stretch.wants(self.stretch.index_of(self.top.0), self.margin)
     }
 
-    pub fn prepend(&mut self, range: Range<Seq>, entries: &[Entry]) {
-        self.fetching = false;
-        if range.end == self.window.from {
-            let mut earlier = Window::starting_at(range.start);
-            entries.iter().for_each(|entry| earlier.push(entry, None));
-            earlier.items.extend(self.window.items.iter().cloned());
-            self.window = Arc::new(earlier);
-        }
+    pub fn add_page(&mut self, range: Range<Seq>, entries: &[Entry]) {
+        self.stretch.add_page(range, entries, self.anchor.unwrap_or(self.top).0);
     }
 
     /// Appends at most `height` rows.
     pub fn draw(&mut self, look: &Look, height: usize, rows: &mut Vec<Row>) {
         let anchored = self.anchor.and_then(|anchor| self.below(anchor, height, look));
-        let is_anchored = anchored.is_some();
-        let (top, laid) = anchored.unwrap_or_else(|| self.above(self.count(), 0, height, look));
+        let is_anchored = anchored.is_some() || !self.stretch.reaches_end();
+        let (top, laid) = anchored.unwrap_or_else(|| self.above(self.stretch.count(), 0, height, look));
         let (mut skip, end) = (top.1, rows.len() + height);
         for Laid { gap, layout, .. } in &laid {
             let layout = lock(layout);
@@ -132,13 +106,14 @@ impl Transcript {
             skip = 0;
         }
         (self.top, self.anchor) = (top, is_anchored.then_some(top));
-        self.starved = self.index_of(top.0) < if is_anchored { height } else { 1 };
+        self.margin = if is_anchored { height } else { 1 };
         self.on_screen = laid.into_iter().map(|laid| laid.layout).collect();
     }
 
     /// The place `rows` above a row of item `index`, and the items passed on the way, from the top.
     fn above(&self, index: usize, offset: usize, rows: usize, look: &Look) -> ((Seq, usize), Vec<Laid>) {
-        let (mut seq, mut passed) = (self.item(index).map_or(self.known.next(), |item| item.seq), offset);
+        let (mut seq, mut passed) =
+            (self.stretch.item(index).map_or(self.stretch.end(), |item| item.seq), offset);
         let mut laid = Vec::new();
         let mut earlier = (0..index).rev().filter_map(|index| self.lay(index, look));
         while passed < rows
@@ -159,7 +134,9 @@ impl Transcript {
         look: &Look,
     ) -> Option<((Seq, usize), Vec<Laid>)> {
         let (mut laid, mut filled) = (Vec::<Laid>::new(), 0);
-        for item in (self.index_of(seq)..self.count()).filter_map(|index| self.lay(index, look)) {
+        for item in
+            (self.stretch.index_of(seq)..self.stretch.count()).filter_map(|index| self.lay(index, look))
+        {
             if laid.is_empty() && skip >= item.height {
                 skip -= item.height;
                 continue;
@@ -174,8 +151,11 @@ impl Transcript {
     }
 
     fn lay(&self, index: usize, look: &Look) -> Option<Laid> {
-        let item = self.item(index)?;
-        let gap = index.checked_sub(1).and_then(|above| self.item(above)).map(|above| self.gap(above, item));
+        let item = self.stretch.item(index)?;
+        let gap = index
+            .checked_sub(1)
+            .and_then(|above| self.stretch.item(above))
+            .map(|above| self.gap(above, item));
         let (gap, layout) = (gap.unwrap_or_default(), item.block.layout(look));
         let height = gap.len() + lock(&layout).rows().len();
         Some(Laid { seq: item.seq, gap, layout, height })
@@ -194,18 +174,5 @@ impl Transcript {
             gap.extend(item.block.step_tag.clone());
         }
         gap
-    }
-
-    fn count(&self) -> usize {
-        self.window.items.len() + self.live.len()
-    }
-
-    fn item(&self, index: usize) -> Option<&Item> {
-        self.window.items.get(index).or_else(|| self.live.get(index - self.window.items.len()))
-    }
-
-    fn index_of(&self, seq: Seq) -> usize {
-        let before = |items: &[Item]| items.partition_point(|item| item.seq < seq);
-        before(&self.window.items) + before(&self.live)
     }
 }
