@@ -3,6 +3,7 @@
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 
 use clap::ValueEnum;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::permission::PermissionMode;
@@ -54,6 +55,11 @@ impl ReviewRules {
     /// No one person can change the workspace alone.
     pub fn two_person(self) -> bool {
         self.approvals.get() > 1 || !self.author_may_approve
+    }
+
+    /// When a review that was opened at `since` counts as skipped, if ever.
+    pub fn expiry(self, since: Timestamp) -> Option<Timestamp> {
+        since.checked_add(SignedDuration::from_mins(self.expire_minutes?.get().into())).ok()
     }
 
     /// The workspace changes only in a run.

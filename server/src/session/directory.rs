@@ -9,7 +9,7 @@ use countersign_store::db::AuditRecord;
 use countersign_store::event::Entry;
 use countersign_store::session::{Session, State, Summary, Waiting, Worktree};
 use countersign_store::{Actor, Refusal, Seq, SessionId, SessionName};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use tokio::sync::watch;
 
 use super::task::Task;
@@ -218,10 +218,7 @@ impl Hub {
         while let Ok(settings) = settings.wait_for(expiring).await.map(|settings| settings.clone()) {
             let overdue = self.sessions.matching(|summary| {
                 let Some(Waiting::Review { since, .. }) = summary.waiting.last() else { return false };
-                let minutes = settings.policy(&summary.path).review.expire_minutes;
-                minutes.is_some_and(|minutes| {
-                    Timestamp::now().duration_since(*since) >= SignedDuration::from_mins(minutes.get().into())
-                })
+                settings.policy(&summary.path).review.expiry(*since).is_some_and(|at| at <= Timestamp::now())
             });
             for (id, _) in overdue {
                 if let Ok(live) = self.session_by_id(id).await {

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::{Decision, words};
 use crate::event::{Proposal, ReviewEvent};
@@ -229,8 +229,7 @@ impl Session {
     }
 
     pub fn review_expires(&self, rules: ReviewRules) -> Option<Timestamp> {
-        let minutes = SignedDuration::from_mins(rules.expire_minutes?.get().into());
-        self.review.pending()?.at.checked_add(minutes).ok()
+        rules.expiry(self.review.pending()?.at)
     }
 }
 
