@@ -7,6 +7,7 @@ use countersign_store::text::{self, list};
 use countersign_store::{Actor, Key, Refusal, Role, UserName};
 
 use super::serve::Server;
+use crate::config::expand_home;
 use crate::hub::{Beginning, FirstAdmin, Hub};
 use crate::{model, ssh};
 
@@ -38,10 +39,7 @@ async fn first_admin(hub: &Hub, given: Option<&str>) -> Result<Option<FirstAdmin
         Some(given) => {
             let (name, file) =
                 given.split_once('=').ok_or_else(|| Refusal::usage("--admin takes NAME=PUBLIC_KEY_FILE"))?;
-            let file = file
-                .strip_prefix("~/")
-                .zip(hub.sources.home.as_ref())
-                .map_or(file.into(), |(rest, home)| home.join(rest));
+            let file = expand_home(Path::new(file), hub.sources.home.as_deref());
             (name.parse().map_err(Refusal::usage)?, vec![(keys_in(&file)?, file)])
         }
         None => (own_name()?, own_keys(hub.sources.home.as_deref())),

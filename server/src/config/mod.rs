@@ -2,6 +2,7 @@
 
 mod change;
 mod file;
+mod home;
 mod listing;
 mod models;
 mod settings;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::change::Change;
 pub use self::file::ConfigFile;
+pub use self::home::expand_home;
 pub use self::listing::listing;
 pub use self::models::DEFAULT;
 pub use self::settings::{Settings, Sources};

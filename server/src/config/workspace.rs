@@ -7,7 +7,7 @@ use countersign_store::session::Workspace;
 use countersign_store::{Autonomy, Refusal, ReviewRules, UserName};
 use serde::Deserialize;
 
-use super::{Config, Sources};
+use super::{Config, Sources, expand_home};
 use crate::hub::Webhook;
 
 /// One `[workspaces.NAME]` table.
@@ -58,10 +58,7 @@ impl Overrides {
 pub(super) fn sites(config: &Config, sources: &Sources) -> Result<Vec<Site>, Refusal> {
     let mut sites = Vec::new();
     for (name, table) in &config.workspaces {
-        let path = match (table.path.strip_prefix("~"), &sources.home) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => sources.file.with_file_name("").join(&table.path),
-        };
+        let path = sources.file.with_file_name("").join(expand_home(&table.path, sources.home.as_deref()));
         let workspace = Workspace { name: name.clone(), path: folder(&path)? };
         sites.push(Site {
             workspace,
