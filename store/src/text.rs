@@ -1,7 +1,9 @@
 //! Text from outside: decoded, and made harmless for terminals, in this one place.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::Write;
+use std::hash::Hash;
 
 /// The longest message, comment or paste, in bytes.
 pub const MESSAGE_LIMIT: usize = 1024 * 1024;
@@ -109,6 +111,21 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// A [`list`] that names the first `most` and counts the rest: "alice, bob and 3 others".
+pub fn some_of<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter().fuse();
+    let mut named: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let others = items.count();
+    named.extend((others > 0).then(|| count(others, "other")));
+    list(named)
+}
+
+/// Each item once, where it first came.
+pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,6 +151,12 @@ mod tests {
         {
             assert_eq!(harmless(text), text);
         }
+    }
+
+    #[test]
+    fn a_long_list_names_its_first_items_and_counts_the_rest() {
+        assert_eq!(some_of(1..=2, 2), "1 and 2");
+        assert_eq!(some_of(1..=5, 2), "1, 2 and 3 others");
     }
 
     #[test]

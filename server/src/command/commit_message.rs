@@ -1,7 +1,7 @@
 //! A commit's message, and whom it credits.
 
 use countersign_store::session::{LedgerRow, Origin, Revision, Run, Session};
-use countersign_store::text::{count, harmless};
+use countersign_store::text::{count, distinct, harmless};
 use countersign_store::{Roster, UserName};
 
 use crate::vcs::Identity;
@@ -62,11 +62,6 @@ impl<'a> Contents<'a> {
     fn authors(&self) -> Vec<&UserName> {
         distinct(self.revisions().flat_map(|revision| &revision.authors))
     }
-}
-
-fn distinct<'a>(names: impl Iterator<Item = &'a UserName>) -> Vec<&'a UserName> {
-    let mut seen = std::collections::HashSet::new();
-    names.filter(|name| seen.insert(*name)).collect()
 }
 
 /// Quotes each line that would pass for one of our trailers, or that git would take for the start of a patch.

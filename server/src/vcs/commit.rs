@@ -9,7 +9,7 @@ use countersign_store::change::{FileChange, Version};
 use tempfile::TempPath;
 
 use super::disk::{Disk, Found, folders_above};
-use super::error::some_of;
+use super::error::some_paths;
 use super::git::{line, optional, records};
 use super::repository::Repository;
 use super::stage::{Entries, Merge, Stage};
@@ -167,7 +167,7 @@ fn separate<'a>(
     }
     Err(Error::Conflict(format!(
         "the agent's changes to {} cannot be separated from a person's; commit those by hand, then try again",
-        some_of(&tangled)
+        some_paths(&tangled)
     )))
 }
 

@@ -30,8 +30,6 @@ impl Error {
 }
 
 /// The first few of some paths, on one line.
-pub(super) fn some_of(paths: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 5;
-    let named = paths.iter().take(SHOWN).map(|path| path.as_ref().escape_debug().to_string());
-    text::list(named.chain((paths.len() > SHOWN).then(|| format!("{} more", paths.len() - SHOWN))))
+pub(super) fn some_paths(paths: &[impl AsRef<str>]) -> String {
+    text::some_of(paths.iter().map(|path| path.as_ref().escape_debug()), 5)
 }

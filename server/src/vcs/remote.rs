@@ -4,7 +4,7 @@ use std::path::Path;
 
 use countersign_store::text;
 
-use super::error::some_of;
+use super::error::some_paths;
 use super::git::{Git, records};
 use super::repository::Repository;
 use super::{Error, Result};
@@ -28,7 +28,7 @@ pub fn update(folder: &Path) -> Result<String> {
     let branch = repository.settled_branch()?;
     let dirty: Vec<String> = repository.uncommitted()?.into_iter().map(|(path, _)| path).collect();
     if !dirty.is_empty() {
-        let dirty = some_of(&dirty);
+        let dirty = some_paths(&dirty);
         return Err(Error::Conflict(format!("uncommitted changes in {dirty}; commit or undo them first")));
     }
     let upstream = repository.git("for-each-ref --format=%(upstream:short)");

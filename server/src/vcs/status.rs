@@ -6,7 +6,7 @@ use std::path::Path;
 use countersign_store::change::{ChangeKind, Version};
 use countersign_store::text;
 
-use super::error::some_of;
+use super::error::some_paths;
 use super::git::records;
 use super::ignores::is_in_cache;
 use super::repository::{Location, Repository};
@@ -74,6 +74,9 @@ pub fn describe(folder: &Path) -> Option<String> {
         lines.extend(log.lines().map(|commit| commit.trim_end().to_owned()));
     }
     let dirty: Vec<String> = repository.uncommitted().ok()?.into_iter().map(|(path, _)| path).collect();
-    lines.push(format!("Uncommitted: {}", if dirty.is_empty() { "nothing".into() } else { some_of(&dirty) }));
+    lines.push(format!(
+        "Uncommitted: {}",
+        if dirty.is_empty() { "nothing".into() } else { some_paths(&dirty) }
+    ));
     Some(text::start_and_end(&text::harmless(&lines.join("\n")), 4096).into_owned())
 }

@@ -22,6 +22,7 @@ pub use self::draft::{DiagramDraft, Draft, Settings};
 pub use self::parts::{Choice, Question, Section, SectionKind, Verification, Warning};
 pub use self::promise::Promise;
 pub use self::step::{Phase, Step};
+use crate::text::distinct;
 
 /// The longest plan, in characters.
 pub const PLAN_LIMIT: usize = 60_000;
@@ -122,9 +123,4 @@ impl Plan {
     pub fn waves(&self) -> Vec<Vec<usize>> {
         step::waves(&self.steps)
     }
-}
-
-fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = std::collections::HashSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }

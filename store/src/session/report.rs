@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{CheckState, Ledger, Origin, Outcome, Progress, Run, Step};
 use crate::StepNumber;
 use crate::plan::Promise;
-use crate::text::count;
+use crate::text::some_of;
 
 /// The most paths that one line of a report names.
 const NAMED: usize = 12;
@@ -62,23 +62,14 @@ impl RunReport {
         ];
         let parts = parts.into_iter().filter(|(_, items)| !items.is_empty());
         let sources =
-            self.sources.iter().map(|(step, sources)| (format!("Step {step} read"), some_of(sources)));
-        parts.map(|(heading, items)| (heading.to_owned(), some_of(items))).chain(sources).collect()
+            self.sources.iter().map(|(step, sources)| (format!("Step {step} read"), some_of(sources, NAMED)));
+        parts.map(|(heading, items)| (heading.to_owned(), some_of(items, NAMED))).chain(sources).collect()
     }
 }
 
 fn warning(step: &Step) -> Option<String> {
     let reason = step.failure.as_ref()?.lines().next()?;
     Some(format!("step {} failed: {reason}", step.number))
-}
-
-fn some_of(items: &[String]) -> String {
-    match items.split_at_checked(NAMED) {
-        Some((named, rest)) if !rest.is_empty() => {
-            format!("{} and {}", named.join(", "), count(rest.len(), "other"))
-        }
-        _ => items.join(", "),
-    }
 }
 
 impl fmt::Display for RunReport {

@@ -1,7 +1,7 @@
 //! Draws the console.
 
 use countersign_store::session::State;
-use countersign_store::text::{count, list};
+use countersign_store::text::{distinct, some_of};
 use ratatui::text::{Line, Span};
 
 use super::tab::{Shortcut, Tab};
@@ -83,12 +83,13 @@ impl Console {
 
     fn interruptions(&self) -> Vec<String> {
         let working = self.overview.sessions.iter().filter(|(summary, _)| summary.state == State::Working);
-        let working = some_of(working.map(|(summary, _)| summary.name.to_string()).collect());
+        let working = some_of(working.map(|(summary, _)| &summary.name), MOST_NAMED);
         let others = self.overview.connections.iter().filter(|visitor| !visitor.actor.is_console());
-        let people = some_of(others.map(|visitor| visitor.actor.name.to_string()).collect());
+        let people = some_of(distinct(others.map(|visitor| &visitor.actor.name)), MOST_NAMED);
         let lines = [
-            working.map(|names| format!("It interrupts the work in {names}, which the next start picks up.")),
-            people.map(|names| format!("It disconnects {names}.")),
+            (!working.is_empty())
+                .then(|| format!("It interrupts the work in {working}, which the next start picks up.")),
+            (!people.is_empty()).then(|| format!("It disconnects {people}.")),
         ];
         let lines: Vec<String> = lines.into_iter().flatten().collect();
         if lines.is_empty() {
@@ -117,14 +118,6 @@ impl Console {
         }
         lines.iter().map(|line| sheet.inset(line)).collect()
     }
-}
-
-fn some_of(mut names: Vec<String>) -> Option<String> {
-    names.sort();
-    names.dedup();
-    let more = names.split_off(MOST_NAMED.min(names.len())).len();
-    names.extend((more > 0).then(|| count(more, "other")));
-    (!names.is_empty()).then(|| list(names))
 }
 
 fn key_name(shortcut: &Shortcut) -> String {

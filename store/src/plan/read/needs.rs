@@ -6,7 +6,7 @@ use super::fields::NOTHING;
 use super::phrase::{Phrase, Words};
 use super::vocabulary::{is_one_of, key};
 use crate::plan::{Step, Warning};
-use crate::text::among;
+use crate::text::{among, distinct};
 
 const OPENINGS: [&str; 9] = [
     "after",
@@ -170,7 +170,7 @@ impl Finder<'_> {
     fn has_no_own_numbers(&self) -> bool {
         let numbers =
             self.wishes.iter().filter_map(|wish| wish.number.as_ref().filter(|number| !number.contains('.')));
-        crate::plan::distinct(numbers).len() < self.wishes.len()
+        distinct(numbers).len() < self.wishes.len()
     }
 }
 

@@ -7,8 +7,9 @@ use super::phrase::Phrase;
 use super::shape::{has_fields, has_listed_steps, is_phase, noun, own_of_last, step_test};
 use super::vocabulary::{self, Field, Noun};
 use super::{shortened, unnumbered};
-use crate::plan::{Badge, Lines, PATH_LIMIT, Phase, PlanError, STEP_LIMIT, Step, Warning, distinct};
+use crate::plan::{Badge, Lines, PATH_LIMIT, Phase, PlanError, STEP_LIMIT, Step, Warning};
 use crate::risk::{self, Risk};
+use crate::text::distinct;
 
 pub struct Steps<'a> {
     lines: Vec<&'a str>,
