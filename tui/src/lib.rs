@@ -9,6 +9,7 @@ pub mod editor;
 mod lobby;
 pub mod markdown;
 pub mod pager;
+mod palette;
 pub mod review;
 pub mod room;
 pub mod screen;

@@ -10,6 +10,7 @@ use countersign_store::{Actor, Refusal, RevisionNumber, UserName};
 use jiff::Timestamp;
 
 use crate::pager::Pager;
+use crate::palette::Palette;
 use crate::room::{Activity, Facts, Presence};
 use crate::terminal::{Frame, Input, Size};
 use crate::transcript::Block;
@@ -45,6 +46,7 @@ pub struct Scene<'a> {
     pub me: &'a Actor,
     pub session: &'a Arc<Session>,
     pub facts: &'a Facts,
+    pub palette: Palette,
     /// Each person once, `me` among them.
     pub present: &'a [Presence],
     /// The agent's answer to a question about the plan, as far as it has come.

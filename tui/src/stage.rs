@@ -12,6 +12,7 @@ use countersign_store::{Actor, Person, Policy, Refusal, Role, Roster};
 use jiff::Timestamp;
 use proptest::prelude::*;
 
+use crate::palette::Palette;
 use crate::room::{Activity, Facts, Presence};
 use crate::screen::{Effect, Effects, Replied, Reply, Request, Scene, Screen};
 use crate::terminal::{Decoder, Size};
@@ -143,6 +144,7 @@ impl Stage {
             me,
             session,
             facts,
+            palette: Palette::of(&roster()),
             present: &present,
             answer: self.answer.as_ref(),
             bookmark: *bookmark,

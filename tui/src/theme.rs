@@ -3,7 +3,7 @@
 use countersign_store::plan::NodeClass;
 use countersign_store::risk::Risk;
 use countersign_store::session::Mode;
-use ratatui::style::{Color, Style};
+use ratatui::style::Style;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -51,13 +51,6 @@ pub fn accent(mode: Mode) -> Style {
         Mode::Plan => PLAN,
         Mode::Build => BUILD,
     }
-}
-
-/// The same colour for a name on every screen. Never red, which means trouble.
-pub fn person(name: &str) -> Style {
-    const COLOURS: [Color; 5] = [Color::Cyan, Color::Green, Color::Magenta, Color::Yellow, Color::LightBlue];
-    let hash = name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(33).wrapping_add(byte.into()));
-    STRONG.fg(COLOURS[hash as usize % COLOURS.len()])
 }
 
 /// The colour of a diagram's node, by its class.

@@ -13,7 +13,7 @@ use std::time::Instant;
 use bytes::Bytes;
 use countersign_store::Refusal;
 use countersign_store::command::Command;
-use countersign_tui::app::{App, Door, Outlook};
+use countersign_tui::app::{App, Door, Outlook, Palette};
 use countersign_tui::terminal::{Decoder, Size};
 use futures_util::FutureExt;
 use jiff::Timestamp;
@@ -79,7 +79,13 @@ pub async fn run(
     };
     let entrance = place::unlock(hub.clone(), me.clone(), door).await?;
     let mut viewer = Viewer {
-        app: App::new(Outlook { me, size: *size, now: Timestamp::now(), zone: TimeZone::system() }),
+        app: App::new(Outlook {
+            me,
+            palette: Palette::of(&hub.roster()),
+            size: *size,
+            now: Timestamp::now(),
+            zone: TimeZone::system(),
+        }),
         place: Place::lobby(&hub),
         knows_lobby: false,
         exit: None,
@@ -170,6 +176,7 @@ impl Viewer<'_> {
 
     fn admit_again(&mut self) -> Result<(), Refusal> {
         self.app.outlook.me = self.connection.actor(&self.hub)?;
+        self.app.outlook.palette = Palette::of(&self.hub.roster());
         self.check_access()
     }
 }

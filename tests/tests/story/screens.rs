@@ -1,6 +1,10 @@
 //! Terminals: what they show as others act, and what survives them.
 
-use countersign_tests::Team;
+use std::collections::{BTreeSet, HashSet};
+
+use countersign_tests::{Reply, Team};
+
+use crate::safety::HOSTILE;
 
 #[tokio::test]
 async fn a_session_made_in_the_lobby_streams_to_everyone() {
@@ -45,4 +49,57 @@ async fn a_new_role_shows_at_once_and_a_kick_restores_the_terminal() {
     team.alice.does("kick bob").await;
     bob.closes().await;
     assert!(bob.received().contains("\x1b[?1049l"));
+}
+
+#[tokio::test]
+async fn find_opens_the_transcript_at_the_latest_match() {
+    let team = Team::without_model().await;
+    team.alice.does("session new demo").await;
+    for words in ["the first needle", "the second needle", "only hay"] {
+        team.bob.pipe("say demo -", format!("{words}{}", "\nhay".repeat(40))).await.succeeds();
+    }
+    let mut vic = team.vic.open("attach demo").await;
+
+    vic.press("/find Needle<enter>").await;
+    vic.shows("the second needle").await;
+    vic.shows("2 of 2").await;
+    vic.press("N").await;
+    vic.shows("the first needle").await;
+}
+
+#[tokio::test]
+async fn everyone_has_a_colour_of_their_own_and_the_same_on_every_screen() {
+    let team = Team::without_model().await;
+    team.alice.does("session new demo").await;
+    let mut screens = Vec::new();
+    for person in [&team.alice, &team.bob, &team.rita, &team.vic] {
+        screens.push(person.open("attach demo").await);
+    }
+    let mut seen = HashSet::new();
+    for screen in &mut screens {
+        screen.shows("● alice  ● bob  ● rita  ● vic").await;
+        let header = screen.text();
+        let dots = (0..).zip(header.chars().take_while(|it| *it != '\n')).filter(|(_, it)| *it == '●');
+        let colour = |column| format!("{:?}", screen.terminal().cell(0, column).unwrap().fgcolor());
+        seen.insert(dots.map(|(column, _)| colour(column)).collect::<Vec<_>>());
+    }
+
+    assert_eq!((seen.len(), seen.iter().flatten().collect::<HashSet<_>>().len()), (1, 4), "{seen:?}");
+}
+
+#[tokio::test]
+async fn a_terminal_gets_no_mouse_or_keyboard_mode_and_only_the_screens_own_clearing() {
+    let team = Team::start().await;
+    team.model.will([Reply::text(HOSTILE)]);
+    team.alice.pipe("ask demo --new --wait -", HOSTILE).await.succeeds();
+    let mut bob = team.bob.open("attach demo").await;
+    bob.shows("? for keys").await;
+
+    let received = bob.received();
+    assert!(received.contains("before") && !received.contains(['\x07', '\x08']));
+    assert_eq!(received.matches("\x1b[2J").count(), 1);
+    let modes = received.split("\x1b[").filter(|rest| rest.starts_with(['?', '>', '=']));
+    let numbers: BTreeSet<_> = modes.filter_map(|mode| mode.split(char::is_alphabetic).next()).collect();
+    // The alternate screen, bracketed paste, the cursor, and wrapping.
+    assert_eq!(numbers, ["?1049", "?2004", "?25", "?7"].into());
 }

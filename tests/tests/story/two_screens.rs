@@ -88,7 +88,7 @@ async fn a_half_made_decision_is_canceled_by_a_skip_or_a_new_revision() {
     rita.shows("Agree and start: revision 2").await;
 
     team.bob.does("plan skip demo --rev 2").await;
-    rita.shows("skipped revision 2").await;
+    rita.shows("bob skipped revision 2").await;
     rita.press("<enter>").await;
     assert_eq!(team.vic.outcome("demo").await, "no run");
 }

@@ -16,6 +16,7 @@ pub use self::errand::{Door, Errand, Ticket};
 pub use crate::composer::Names;
 pub use crate::lobby::Listing;
 use crate::lobby::Lobby;
+pub use crate::palette::Palette;
 use crate::screen::{Replied, Request};
 use crate::session::Visit;
 pub use crate::session::{Arrival, Departure, Notepad};
@@ -24,6 +25,7 @@ use crate::terminal::{Frame, Input, Size};
 /// Who is looking, through what, and when.
 pub struct Outlook {
     pub me: Actor,
+    pub palette: Palette,
     pub size: Size,
     pub now: Timestamp,
     pub zone: TimeZone,
@@ -106,10 +108,11 @@ impl App {
         }
     }
 
-    /// The latest first.
+    /// The latest first. A session's screen needs only those in which something waits.
     pub fn list(&mut self, sessions: Vec<Listing>) {
-        if let Place::Lobby(lobby) = &mut self.place {
-            lobby.list(sessions, &mut self.errands);
+        match &mut self.place {
+            Place::Lobby(lobby) => lobby.list(sessions, &mut self.errands),
+            Place::Session(visit) => visit.list(&sessions),
         }
     }
 

@@ -26,12 +26,13 @@ pub(super) static CATALOGUE: LazyLock<Vec<Listed>> = LazyLock::new(|| {
     listed
 });
 
-const SHORT_FORMS: [(&str, &str, &str, Role); 14] = [
+const SHORT_FORMS: [(&str, &str, &str, Role); 15] = [
     ("help", "", "List the keys and the commands", Role::Viewer),
     ("plan", "[REQUEST]", "Switch to plan mode, and ask for a plan", Role::Member),
     ("review", "", "Open the plan", Role::Viewer),
     ("execute", "[full|medium|status|validate|review|stop]", "Agree to the plan and run it", Role::Reviewer),
     ("changes", "", "Read the diff of each changed file", Role::Viewer),
+    ("find", "[TEXT]", "Find words in this session's transcript", Role::Viewer),
     ("stop", "", "Stop the turn or the run", Role::Reviewer),
     ("mode", "[plan|build]", "Switch the mode", Role::Member),
     ("new", "[NAME]", "Create a session, and open it", Role::Member),

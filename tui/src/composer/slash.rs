@@ -22,6 +22,8 @@ pub(crate) enum Intent {
     Quit,
     Review(Opening),
     Changes,
+    /// Shows the whole transcript, at the latest place that has these words.
+    Find(String),
     Help,
     /// Gives the next message another purpose.
     Await(Purpose),
@@ -86,6 +88,7 @@ impl Reading<'_> {
             ("quit" | "exit", "") => one(Intent::Quit),
             ("sessions", "") => one(Intent::Go(Door::Lobby)),
             ("changes", "") => one(Intent::Changes),
+            ("find", _) => one(Intent::Find(rest.trim().to_owned())),
             ("mode", "") => {
                 one(self.switch(if self.session.mode == Mode::Plan { Mode::Build } else { Mode::Plan }))
             }

@@ -12,6 +12,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::table::{Listing, Record};
+use crate::palette::Palette;
 use crate::theme;
 
 pub struct Overview {
@@ -47,6 +48,7 @@ pub struct LogLine {
 
 impl Overview {
     pub(super) fn sessions(&self) -> Listing {
+        let palette = Palette::of(&self.roster);
         let record = |(summary, present): &(Arc<Summary>, Vec<UserName>)| {
             let state = match summary.state {
                 _ if summary.archived => cell("  archived", theme::MUTED),
@@ -60,7 +62,7 @@ impl Overview {
                 cell(&summary.workspace, theme::MUTED),
                 state,
                 cell(summary.mode, theme::accent(summary.mode)),
-                present.iter().flat_map(|name| [Span::raw(" "), person(name)]).skip(1).collect(),
+                present.iter().flat_map(|name| [Span::raw(" "), palette.name(name)]).skip(1).collect(),
                 cell(format!("{:>6}", thousands(summary.tokens)), theme::MUTED),
                 waits.unwrap_or_else(|| cell(&summary.title, theme::MUTED)),
             ];
@@ -82,11 +84,12 @@ impl Overview {
     }
 
     pub(super) fn connections(&self) -> Listing {
+        let palette = Palette::of(&self.roster);
         let record = |Visitor { actor, from, since }: &Visitor| Record {
             id: format!("{from} {since}"),
             name: actor.name.to_string(),
             cells: vec![
-                person(&actor.name).into(),
+                palette.name(&actor.name).into(),
                 role(actor.role),
                 cell(from, theme::PLAIN),
                 self.moment(*since),
@@ -101,6 +104,7 @@ impl Overview {
     }
 
     pub(super) fn people(&self) -> Listing {
+        let palette = Palette::of(&self.roster);
         let records = self.roster.people.iter().map(|it| {
             let here = match self.connections.iter().filter(|visitor| visitor.actor.name == it.name).count() {
                 0 => cell("○ away", theme::MUTED),
@@ -111,7 +115,8 @@ impl Overview {
                 keys => keys.iter().map(|key| key.fingerprint.as_str()).collect::<Vec<_>>().join(" "),
             };
             let email = cell(it.email.as_deref().unwrap_or_default(), theme::PLAIN);
-            let cells = vec![person(&it.name).into(), role(it.role), here, email, cell(keys, theme::MUTED)];
+            let cells =
+                vec![palette.name(&it.name).into(), role(it.role), here, email, cell(keys, theme::MUTED)];
             Record { id: it.name.to_string(), name: it.name.to_string(), cells }
         });
         Listing {
@@ -122,12 +127,13 @@ impl Overview {
     }
 
     pub(super) fn audit(&self) -> Listing {
+        let palette = Palette::of(&self.roster);
         let record = |AuditRecord { at, by, key, session, what }: &AuditRecord| Record {
             id: format!("{at} {what}"),
             name: String::new(),
             cells: vec![
                 self.moment(*at),
-                by.iter().map(person).collect(),
+                by.iter().map(|by| palette.name(by)).collect(),
                 cell(key.as_deref().unwrap_or_default(), theme::MUTED),
                 cell(session.as_ref().map_or("", |name| name.as_str()), theme::STRONG),
                 cell(what, theme::PLAIN),
@@ -164,10 +170,6 @@ impl Overview {
 
 fn cell(text: impl ToString, style: Style) -> Line<'static> {
     Span::styled(text.to_string(), style).into()
-}
-
-fn person(name: &UserName) -> Span<'static> {
-    Span::styled(name.to_string(), theme::person(name.as_str()))
 }
 
 fn role(role: Role) -> Line<'static> {

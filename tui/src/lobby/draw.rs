@@ -16,7 +16,7 @@ impl Lobby {
     pub fn draw(&mut self, outlook: &Outlook) -> Frame {
         let (Size { width, height }, me) = (outlook.size, &outlook.me);
         let (columns, creates) = (width.saturating_sub(2), me.role >= Role::Member);
-        let name = Span::styled(format!("● {}", me.name), theme::person(me.name.as_str()));
+        let name = Span::styled(format!("● {}", me.name), outlook.palette.style(me.name.as_str()));
         let who = Line::from(vec![name, Span::styled(format!(" · {}", me.role), theme::MUTED)]);
         let mut lines =
             vec![justify(&Line::styled("countersign", theme::STRONG), &who, columns), Line::default()];

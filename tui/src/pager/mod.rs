@@ -65,6 +65,12 @@ impl Pager {
         Self::new(&format!("{path} · read-only"), text, Format::Code(language.to_owned()))
     }
 
+    /// Goes to the last match of `query`, or else to the end.
+    pub fn find_last(&mut self, query: &str, size: Size) {
+        self.lay_out(&self.sheet(size));
+        self.viewport.find_last(query);
+    }
+
     /// Asks for nothing but [`Effect::Copy`] and [`Effect::Close`].
     pub fn input(&mut self, input: Input, size: Size, effects: &mut Effects) {
         self.copied = false;

@@ -69,6 +69,12 @@ impl Viewport {
         self.settle();
     }
 
+    pub fn find_last(&mut self, query: &str) {
+        self.search.extend(query);
+        self.search.run(&self.lines);
+        self.jump(self.search.previous(self.lines.len()).unwrap_or(self.lines.len()));
+    }
+
     pub fn visible(&self) -> Range<usize> {
         self.top..self.lines.len().min(self.top + self.height)
     }
@@ -89,10 +95,15 @@ impl Viewport {
 
     /// How far down the view is, unless everything shows.
     pub fn progress(&self) -> Line<'static> {
+        self.progress_with(0)
+    }
+
+    /// The same, for a text that will grow by about `coming` lines.
+    pub fn progress_with(&self, coming: usize) -> Line<'static> {
         let text = match self.unseen() {
             0 if self.top == 0 => String::new(),
             0 => "end".to_owned(),
-            _ => format!("{}%", self.visible().end * 100 / self.lines.len()),
+            _ => format!("{}%", self.visible().end * 100 / (self.lines.len() + coming)),
         };
         Span::styled(text, theme::MUTED).into()
     }

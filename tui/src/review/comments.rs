@@ -82,7 +82,7 @@ impl Page {
 
     fn remark_by(&mut self, lead: &'static str, by: &UserName, about: Option<String>, text: &str) {
         let indent = Line::raw(" ".repeat(lead.chars().count().max(2)));
-        let name = Span::styled(by.to_string(), theme::person(by.as_str()));
+        let name = self.palette.name(by);
         let mut start = vec![muted(lead), name, muted(about.unwrap_or_default()), Span::raw(": ")];
         for line in text.lines() {
             start.push(Span::raw(line.to_owned()));

@@ -1,6 +1,6 @@
 //! Diagrams: among the text, in their tab, and alone on the screen.
 
-use countersign_store::plan::{Diagram, Drawing, NodeClass, Plan, Purpose, Section};
+use countersign_store::plan::{Diagram, DiagramKind, Drawing, NodeClass, Plan, Purpose, Section};
 use ratatui::text::{Line, Span};
 
 use super::document::Document;
@@ -148,6 +148,16 @@ fn caption(diagram: &Diagram, document: &Document) -> Line<'static> {
     let purpose = (diagram.purpose != Purpose::Other).then(|| muted(diagram.purpose.name()));
     let about = purpose.into_iter().chain(section.map(|title| muted(format!("in {title}"))));
     dotted([title].into_iter().chain(about).chain(document.badge(diagram.status)))
+}
+
+/// A guess, for a diagram that has yet to be drawn: each statement is a box and an arrow, or a message.
+pub(super) fn likely_rows(diagram: &Diagram) -> usize {
+    let each = match diagram.kind {
+        DiagramKind::Flowchart | DiagramKind::State => 5,
+        DiagramKind::Sequence | DiagramKind::Er | DiagramKind::Class => 3,
+        DiagramKind::Gantt | DiagramKind::Mindmap | DiagramKind::Timeline | DiagramKind::Journey => 1,
+    };
+    each * diagram.source.lines().count()
 }
 
 /// The same flowchart from top to bottom, which is mostly narrower.

@@ -32,8 +32,9 @@ impl ReviewScreen {
                 self.reader.lay_out(&mut self.document, scene);
                 self.foot(revision, scene, &mut sheet);
                 let body = self.reader.body(&mut self.document, scene, &sheet);
+                let progress = self.reader.progress(&self.document);
                 let section = self.reader.section(&self.document.plan).map_or("", |section| &section.title);
-                sheet.label_rule(&Line::styled(section, theme::MUTED), &self.reader.viewport().progress());
+                sheet.label_rule(&Line::styled(section, theme::MUTED), &progress);
                 body
             }
         };

@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 
 use super::document::Document;
 use crate::markdown;
+use crate::palette::Palette;
 use crate::screen::Scene;
 use crate::text::{line_width, wrap};
 use crate::theme;
@@ -76,6 +77,7 @@ impl Ingredients {
 #[derive(Default)]
 pub(super) struct Page {
     pub width: usize,
+    pub palette: Palette,
     pub lines: Vec<Line<'static>>,
     pub spots: Vec<Spot>,
     /// What the rows added from now on stand for.

@@ -1,11 +1,13 @@
 //! One person's place in a plan: their tab, their cursor in each, and the lines that they have selected.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use countersign_store::plan::{Plan, Section};
 use countersign_store::session::Lines;
 use ratatui::text::{Line, Span};
 
+use super::diagram::likely_rows;
 use super::document::Document;
 use super::page::{Ingredients, Page, Spot, Target};
 use super::tab::Tab;
@@ -95,6 +97,16 @@ impl Reader {
         plan.sections.iter().find(|section| section.lines.contains(&top) && section.lines.contains(&here))
     }
 
+    /// How far down the tab is, counting the diagrams further on, which are drawn only when they come into view.
+    pub fn progress(&mut self, document: &Document) -> Line<'static> {
+        let pane = self.pane();
+        let below = pane.viewport.visible().end..pane.spots.len();
+        let mut coming: Vec<usize> = pane.undrawn(below, document).collect();
+        coming.dedup();
+        let diagrams = coming.into_iter().filter_map(|index| document.plan.diagrams.get(index));
+        pane.viewport.progress_with(diagrams.map(likely_rows).sum())
+    }
+
     pub fn lay_out(&mut self, document: &mut Document, scene: &Scene) {
         let (tab, review, drift) = (self.tab, &scene.session.review, &scene.facts.drift);
         let width = scene.size.width.saturating_sub(self.gutter(document) + 2);
@@ -104,7 +116,7 @@ impl Reader {
         if pane.laid_out_for == wanted {
             return;
         }
-        let mut page = Page::new(width);
+        let mut page = Page { palette: scene.palette, ..Page::new(width) };
         match tab {
             Tab::Summary => page.summary(&document.plan, drift),
             Tab::Steps => page.steps(document),
@@ -127,7 +139,7 @@ impl Reader {
         let gutter = self.gutter(document);
         self.viewport().resize(sheet.width().saturating_sub(gutter), sheet.body_height());
         self.lay_out(document, scene);
-        while let Some(index) = self.pane().undrawn(document) {
+        while let Some(index) = self.pane().undrawn_in_view(document) {
             document.draw(index);
             self.lay_out(document, scene);
         }
@@ -193,8 +205,13 @@ impl Pane {
         found.unwrap_or(self.spots.len().saturating_sub(1))
     }
 
-    fn undrawn(&self, document: &Document) -> Option<usize> {
-        self.viewport.visible().find_map(|row| match self.spots.get(row)?.target {
+    fn undrawn_in_view(&self, document: &Document) -> Option<usize> {
+        self.undrawn(self.viewport.visible(), document).next()
+    }
+
+    /// The diagram of each of these rows that is so far only a caption.
+    fn undrawn(&self, rows: Range<usize>, document: &Document) -> impl Iterator<Item = usize> {
+        rows.filter_map(|row| match self.spots.get(row)?.target {
             Target::Diagram(index) if document.drawings.get(index)?.get().is_none() => Some(index),
             _ => None,
         })

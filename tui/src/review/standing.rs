@@ -19,7 +19,7 @@ pub(super) fn header(revision: &Revision, scene: &Scene, sheet: &mut Sheet) {
     let width = sheet.width();
     let title = Line::from(Span::styled(revision.title.clone(), theme::STRONG));
     let room = width.saturating_sub(line_width(&title) + 2).max(width / 3);
-    sheet.head(&justify(&title, &Presence::line(scene.present, &scene.me.name, room), width));
+    sheet.head(&justify(&title, &Presence::line(scene.present, &scene.me.name, scene.palette, room), width));
     let narrow = scene.size.width < NARROW;
     let authors =
         (!narrow && !revision.authors.is_empty()).then(|| format!("by {}", list(&revision.authors)));

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use countersign_store::UserName;
 use ratatui::text::{Line, Span};
 
+use crate::palette::Palette;
 use crate::theme;
 
 /// So many names come before what anyone is doing.
@@ -47,13 +48,13 @@ impl Activity {
 
 impl Presence {
     /// `● alice  ● bob (reading the plan)`, the busiest first, and as many as fit in `width`.
-    pub fn line(present: &[Self], me: &UserName, width: usize) -> Line<'static> {
+    pub fn line(present: &[Self], me: &UserName, palette: Palette, width: usize) -> Line<'static> {
         let mut people: Vec<&Self> = present.iter().collect();
         people.sort_by_key(|person| Reverse(person.doing(me).map(|_| person.activity)));
         let mut line = Line::default();
         for (index, person) in people.iter().enumerate() {
             let gap = if index == 0 { "" } else { "  " };
-            let name = Span::styled(format!("{gap}● {}", person.name), theme::person(person.name.as_str()));
+            let name = Span::styled(format!("{gap}● {}", person.name), palette.style(person.name.as_str()));
             let left = people.len() - index;
             let room = width.saturating_sub(line.width() + if left > 1 { "  +99".len() } else { 0 });
             if name.width() > room {

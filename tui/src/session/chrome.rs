@@ -2,14 +2,15 @@
 
 use countersign_store::session::{ThreadId, Waiting};
 use countersign_store::text::list;
-use countersign_store::{Actor, Role};
+use countersign_store::{Actor, Role, SessionName};
 use ratatui::text::{Line, Span};
 
 use super::offers;
+use crate::app::Outlook;
 use crate::editor::View;
 use crate::room::{Presence, Snapshot};
 use crate::terminal::{Cursor, Row, Size};
-use crate::text::{justify, line_width, truncate};
+use crate::text::{justify, line_width, truncate, width};
 use crate::theme;
 use crate::transcript::Look;
 
@@ -47,7 +48,7 @@ pub(crate) fn margined(mut line: Line, width: usize) -> Row {
     Row::new(&line, width)
 }
 
-pub(super) fn header(snapshot: &Snapshot, me: &Actor, columns: usize) -> Line<'static> {
+pub(super) fn header(snapshot: &Snapshot, outlook: &Outlook, columns: usize) -> Line<'static> {
     let session = &snapshot.session;
     let details = [
         Some(session.workspace.name.as_str()),
@@ -61,7 +62,7 @@ pub(super) fn header(snapshot: &Snapshot, me: &Actor, columns: usize) -> Line<'s
         Span::styled(details, theme::MUTED),
     ]);
     let room = columns.saturating_sub(line_width(&name).min(columns / 2) + 2);
-    justify(&name, &Presence::line(&snapshot.present, &me.name, room), columns)
+    justify(&name, &Presence::line(&snapshot.present, &outlook.me.name, outlook.palette, room), columns)
 }
 
 /// The key comes last, and is never cut off.
@@ -87,6 +88,18 @@ pub(super) fn banner(snapshot: &Snapshot, waiting: &Waiting, me: &Actor, columns
     let mut line = truncate(&words.into(), columns.saturating_sub(key.len() + 3));
     line.spans.extend([Span::styled(" · ", theme::MUTED), Span::styled(key, theme::STRONG)]);
     line
+}
+
+/// Says that other sessions wait for this person, in as many words as fit.
+pub(super) fn elsewhere(snapshot: &Snapshot, wanted_in: &[SessionName], columns: usize) -> String {
+    let others: Vec<_> = wanted_in.iter().filter(|name| **name != snapshot.session.name).collect();
+    let full = match others[..] {
+        [] => return String::new(),
+        [only] => format!(" {only} waits for you · ctrl+g "),
+        _ => format!(" {} sessions wait for you · ctrl+g ", others.len()),
+    };
+    let brief = format!(" {} waiting · ctrl+g ", others.len());
+    [full, brief].into_iter().find(|hint| width(hint) <= columns).unwrap_or_default()
 }
 
 pub(super) fn status(snapshot: &Snapshot, me: &Actor, columns: usize) -> Line<'static> {

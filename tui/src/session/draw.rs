@@ -9,7 +9,7 @@ use super::{Visit, board, scene};
 use crate::app::{Errand, Errands, Outlook};
 use crate::composer::slash::{Purpose, command_in};
 use crate::terminal::{Cursor, Frame, Row, Size};
-use crate::text::{truncate, wrap};
+use crate::text::{truncate, width, wrap};
 use crate::transcript::{Block, Look};
 use crate::{aside, markdown, theme};
 
@@ -19,7 +19,12 @@ const ROOMY: usize = 16;
 
 pub(super) fn look(unfolded: bool, outlook: &Outlook) -> Look {
     let now = outlook.now.to_zoned_datetime(outlook.zone.clone());
-    Look { width: outlook.size.width, unfolded, today: now.start_of_day().unwrap_or(now) }
+    Look {
+        width: outlook.size.width,
+        unfolded,
+        palette: outlook.palette,
+        today: now.start_of_day().unwrap_or(now),
+    }
 }
 
 impl Visit {
@@ -64,7 +69,7 @@ impl Visit {
         let Size { width, height } = outlook.size;
         let (columns, accent) = (width.saturating_sub(2), theme::accent(self.snapshot.session.mode));
         let air = (height >= ROOMY).then(Line::default);
-        let header = [chrome::header(&self.snapshot, &outlook.me, columns)].into_iter().chain(air.clone());
+        let header = [chrome::header(&self.snapshot, outlook, columns)].into_iter().chain(air.clone());
         let top: Vec<Row> = header.map(|line| margined(line, width)).collect();
         let popup = self.notepad.composer.popup(width, height / 2, accent);
 
@@ -121,6 +126,7 @@ impl Visit {
         lines.take(6).collect()
     }
 
+    /// It has room for hints, so that they move no row as they come and go.
     fn rule(&self, columns: usize) -> Line<'static> {
         let style =
             if self.dialog.is_some() { theme::WARN } else { theme::accent(self.snapshot.session.mode) };
@@ -129,11 +135,15 @@ impl Visit {
             (false, true) => " unfolded · ctrl+t ",
             (false, false) => "",
         };
-        let rest = "─".repeat(columns.saturating_sub(crate::text::width(label) + 2));
+        let room = columns.saturating_sub(width(label) + 4);
+        let hint = chrome::elsewhere(&self.snapshot, &self.wanted_in, room);
+        let rest = "─".repeat(columns.saturating_sub(width(label) + width(&hint) + 4));
         Line::from(vec![
             Span::styled("──", style.dim()),
             Span::styled(label, style),
             Span::styled(rest, style.dim()),
+            Span::styled(hint, theme::WARN),
+            Span::styled("──", style.dim()),
         ])
     }
 

@@ -54,6 +54,8 @@ impl Visit {
             Key::PageUp => self.transcript.scroll_up(page, &super::draw::look(self.unfolded, outlook)),
             Key::PageDown => self.transcript.scroll_down(page),
             Key::Esc | Key::Bottom if self.transcript.is_scrolled_back() => self.transcript.follow(),
+            Key::Home | Key::Top if notepad.composer.text().is_empty() => self.transcript.rewind(),
+            Key::End if notepad.composer.text().is_empty() => self.transcript.follow(),
             // Chat must not turn into a prompt under a draft.
             Key::Esc if notepad.purpose == Purpose::Chat && !notepad.composer.text().is_empty() => {}
             Key::Esc => notepad.purpose = Purpose::Prompt,

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use countersign_store::db::Bookmark;
 use countersign_store::event::{Entry, Event, TurnEvent};
-use countersign_store::{RevisionNumber, Role, Seq};
+use countersign_store::{RevisionNumber, Role, Seq, SessionName};
 use jiff::Timestamp;
 use ratatui::style::Style;
 
@@ -24,7 +24,7 @@ pub(crate) use self::chrome::margined;
 use self::dialog::Dialog;
 use self::layers::Layer;
 use self::sending::Sent;
-use crate::app::{Errands, Outlook};
+use crate::app::{Errands, Listing, Outlook};
 use crate::composer::slash::{Intent, Purpose};
 use crate::composer::{Composer, Names};
 use crate::review::Opening;
@@ -76,6 +76,8 @@ pub(crate) struct Visit {
     sent: Vec<Sent>,
     /// Shown until the next key.
     notice: Option<(String, Style)>,
+    /// The sessions in which something waits for this person.
+    wanted_in: Vec<SessionName>,
     stop_offered: bool,
     unfolded: bool,
     whole_board: bool,
@@ -98,6 +100,7 @@ impl Visit {
             layers: Vec::new(),
             sent: Vec::new(),
             notice: None,
+            wanted_in: Vec::new(),
             stop_offered: false,
             unfolded: false,
             whole_board: false,
@@ -202,6 +205,11 @@ impl Visit {
         (self.notice, self.chrome) = (Some((text.to_owned(), theme::WARN)), None);
     }
 
+    pub fn list(&mut self, sessions: &[Listing]) {
+        let waiting = sessions.iter().filter(|listing| listing.mine.is_some());
+        (self.wanted_in, self.chrome) = (waiting.map(|listing| listing.summary.name.clone()).collect(), None);
+    }
+
     pub fn add_page(&mut self, range: Range<Seq>, entries: &[Entry]) {
         self.transcript.add_page(range, entries);
     }
@@ -218,6 +226,7 @@ fn scene<'a>(snapshot: &'a Snapshot, bookmark: Bookmark, outlook: &'a Outlook) -
         me: &outlook.me,
         session,
         facts,
+        palette: outlook.palette,
         present,
         answer: snapshot.answer(),
         bookmark,

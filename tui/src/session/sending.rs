@@ -1,12 +1,13 @@
 //! Acting on what a person has entered, and showing what comes of it.
 
 use countersign_store::Refusal;
-use countersign_store::command::{Command, FileCommand, PlanCommand};
+use countersign_store::command::{Command, FileCommand, PlanCommand, SessionCommand};
 use countersign_store::session::Mode;
 
 use super::layers::Kind;
 use super::{Visit, offers};
 use crate::app::{Errand, Errands, Outlook, Ticket};
+use crate::aside;
 use crate::changes::ChangesScreen;
 use crate::composer::help;
 use crate::composer::slash::{Intent, Purpose, Reading, Unread};
@@ -21,8 +22,15 @@ const NOTICE_LINES: usize = 3;
 pub(super) struct Sent {
     ticket: Ticket,
     words: Option<Words>,
-    shows_output: bool,
+    output: Output,
     then: Vec<Intent>,
+}
+
+/// What becomes of what it prints.
+enum Output {
+    Dropped,
+    Shown,
+    Searched(String),
 }
 
 /// What was typed for it, which a refusal gives back.
@@ -66,19 +74,25 @@ impl Visit {
         errands: &mut Errands,
     ) {
         let mut intents = intents.into_iter();
-        let (request, shows_output) = match intents.next() {
-            Some(Intent::Ask(request)) => (request, true),
-            Some(Intent::Do(command)) => (Request::run(command), false),
+        let (request, output) = match intents.next() {
+            Some(Intent::Ask(request)) => (request, Output::Shown),
+            Some(Intent::Do(command)) => (Request::run(command), Output::Dropped),
+            Some(Intent::Find(words)) => {
+                let log = SessionCommand::Log { session: self.snapshot.session.name.clone(), follow: false };
+                (Request::run(Command::Session(log)), Output::Searched(words))
+            }
             Some(intent) => return self.turn_to(intent, outlook, errands),
             None => return,
         };
-        self.sent.push(Sent { ticket: errands.ask(request), words, shows_output, then: intents.collect() });
+        self.sent.push(Sent { ticket: errands.ask(request), words, output, then: intents.collect() });
     }
 
     fn turn_to(&mut self, intent: Intent, outlook: &Outlook, errands: &mut Errands) {
         let session = self.snapshot.session.clone();
         match intent {
-            Intent::Ask(_) | Intent::Do(_) => self.perform(vec![intent], None, outlook, errands),
+            Intent::Ask(_) | Intent::Do(_) | Intent::Find(_) => {
+                self.perform(vec![intent], None, outlook, errands)
+            }
             Intent::Go(door) => errands.push(Errand::Go(door)),
             Intent::Quit => errands.push(Errand::Quit),
             Intent::Await(purpose) => self.notepad.purpose = purpose,
@@ -133,12 +147,17 @@ impl Visit {
                 screen.replied(request, result, scene, effects);
             });
         };
-        match (result, request) {
-            (Err(refusal), _) => return self.refused(&refusal, sent.words),
-            (Ok(Reply::Printed(output)), Request::Run { command, json, .. }) if sent.shows_output => {
+        match (result, request, sent.output) {
+            (Err(refusal), ..) => return self.refused(&refusal, sent.words),
+            (Ok(Reply::Printed(output)), Request::Run { command, json, .. }, Output::Shown) => {
                 self.show(&command, json, output, outlook, errands);
             }
-            (Ok(_), _) => {}
+            (Ok(Reply::Printed(log)), _, Output::Searched(words)) => {
+                let mut pager = Pager::new("Transcript", log, Format::Plain);
+                aside(|| pager.find_last(&words, outlook.size));
+                self.page(pager, outlook, errands);
+            }
+            (Ok(_), ..) => {}
         }
         self.perform(sent.then, sent.words, outlook, errands);
     }

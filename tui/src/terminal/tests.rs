@@ -1,4 +1,4 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use countersign_store::text::MESSAGE_LIMIT;
 use proptest::prelude::*;
@@ -65,6 +65,31 @@ fn a_lone_escape_waits_for_a_pause() {
     assert_eq!((decoder.feed(b"\x1b", now), decoder.flush(now)), (vec![], None));
     assert_eq!(decoder.flush(decoder.deadline().unwrap()), Some(Input::Key(Key::Esc)));
     assert_eq!(decoder.deadline(), None);
+}
+
+#[test]
+fn a_sequence_split_across_packets_is_one_key() {
+    for (start, pause, rest) in [("\x1b", 20, "[A"), ("\x1b[", 900, "A")] {
+        let (mut decoder, now) = (Decoder::default(), Instant::now());
+        let later = now + Duration::from_millis(pause);
+        assert_eq!((decoder.feed(start.as_bytes(), now), decoder.flush(later)), (vec![], None));
+        assert_eq!(decoder.feed(rest.as_bytes(), later), [Input::Key(Key::Up)]);
+    }
+}
+
+#[test]
+fn the_end_of_an_unbracketed_paste_sends_nothing_when_it_comes_apart() {
+    let (mut decoder, now) = (Decoder::default(), Instant::now());
+    decoder.feed(b"a\rb", now);
+    assert_eq!(decoder.feed(b"c\r", now + Duration::from_millis(5)), [Input::Paste("c\n".into())]);
+    assert_eq!(decoder.feed(b"\r", now + Duration::from_secs(1)), [Input::Key(Key::Enter)]);
+}
+
+#[test]
+fn without_colour_only_emphasis_is_sent() {
+    let row = Row::new(&Line::styled("found", theme::FOUND), 80);
+    let frame = Frame { rows: vec![row], ..Frame::default() };
+    assert!(paint(&mut Painter::new(Size::new(0, 0), Colour::Off), frame).contains("H\x1b[7mfound"));
 }
 
 #[test]

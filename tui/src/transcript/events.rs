@@ -83,7 +83,8 @@ fn signed(page: &Page, entry: &Entry, deed: &str) -> Line<'static> {
 
 /// Words that the agent hears have a solid bar, in their speaker's colour.
 fn prompt(page: &mut Page, entry: &Entry, deed: &str, text: &str) {
-    let bar = Span::styled("▌", entry.by.as_ref().map_or(theme::MUTED, |by| theme::person(by.as_str())));
+    let bar =
+        Span::styled("▌", entry.by.as_ref().map_or(theme::MUTED, |by| page.look.palette.style(by.as_str())));
     let head = signed(page, entry, deed);
     speech::write(page, &bar, head, text, theme::PLAIN);
 }

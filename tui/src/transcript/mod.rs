@@ -76,6 +76,10 @@ impl Transcript {
         }
     }
 
+    pub fn rewind(&mut self) {
+        self.anchor = Some((self.stretch.go_to_start(), 0));
+    }
+
     pub fn scroll_up(&mut self, rows: usize, look: &Look) {
         let (seq, offset) = self.anchor.unwrap_or(self.top);
         self.anchor = Some(self.above(self.stretch.index_of(seq), offset, rows, look).0);

@@ -5,6 +5,7 @@ use countersign_store::text::count;
 use jiff::{Timestamp, ZonedDateTime};
 use ratatui::text::{Line, Span};
 
+use crate::palette::Palette;
 use crate::terminal::Row;
 use crate::text::wrap;
 use crate::theme;
@@ -18,6 +19,7 @@ pub(crate) struct Look {
     pub width: usize,
     /// Output, diffs and long messages are shown whole.
     pub unfolded: bool,
+    pub palette: Palette,
     /// Midnight, in the zone that times are shown in.
     pub today: ZonedDateTime,
 }
@@ -77,9 +79,6 @@ impl<'a> Page<'a> {
     pub fn signature(&self, by: &UserName, at: Timestamp) -> Line<'static> {
         let format = if at < self.look.today.timestamp() { " %b %-d %H:%M" } else { " %H:%M" };
         let time = at.to_zoned_datetime(self.look.today.time_zone().clone()).strftime(format).to_string();
-        Line::from(vec![
-            Span::styled(by.to_string(), theme::person(by.as_str())),
-            Span::styled(time, theme::MUTED),
-        ])
+        Line::from(vec![self.look.palette.name(by), Span::styled(time, theme::MUTED)])
     }
 }

@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::page::Page;
+use crate::palette::Palette;
 use crate::theme;
 
 const FOLDED_LINES: usize = 12;
@@ -17,7 +18,7 @@ pub(super) fn write(page: &mut Page, bar: &Span<'static>, mut head: Line<'static
     let is_one_line = text.len() <= FOLDED_BYTES && text.trim_end().lines().count() == 1;
     if is_one_line {
         head.push_span("  ");
-        head.spans.extend(with_mentions(text.trim_end(), style));
+        head.spans.extend(with_mentions(text.trim_end(), style, page.look.palette));
     }
     page.barred(bar, &head);
     if !is_one_line {
@@ -31,7 +32,7 @@ pub(super) fn lines(page: &mut Page, bar: &Span<'static>, text: &str, style: Sty
     let lines: Vec<&str> = text.lines().collect();
     let folds = !page.look.unfolded && lines.len() > FOLDED_LINES + 1;
     for line in lines.iter().take(if folds { FOLDED_LINES } else { lines.len() }) {
-        page.barred(bar, &with_mentions(line, style).collect());
+        page.barred(bar, &with_mentions(line, style, page.look.palette).collect());
     }
     if folds {
         page.barred(bar, &page.fold(all.saturating_sub(FOLDED_LINES)));
@@ -49,11 +50,11 @@ fn mentioned(word: &str) -> Option<&str> {
     Some(name.strip_suffix("'s").unwrap_or(name)).filter(|name| !name.is_empty())
 }
 
-fn with_mentions(line: &str, style: Style) -> impl Iterator<Item = Span<'static>> {
+fn with_mentions(line: &str, style: Style, palette: Palette) -> impl Iterator<Item = Span<'static>> {
     line.split_inclusive(' ').map(move |word| {
         let style = match mentioned(word) {
             Some(path) if path.contains(['/', '.']) => theme::CODE,
-            Some(name) => theme::person(name),
+            Some(name) => palette.style(name),
             None => style,
         };
         Span::styled(word.to_owned(), style)

@@ -48,6 +48,14 @@ impl Stretch {
         self.live.clone_from(&snapshot.live);
     }
 
+    /// Gives the place of the first entry, which may have yet to be fetched.
+    pub fn go_to_start(&mut self) -> Seq {
+        if self.window.from > FIRST {
+            (self.window, self.until) = (Arc::new(Window::starting_at(FIRST)), Some(FIRST));
+        }
+        FIRST
+    }
+
     pub fn go_to_end(&mut self) {
         (self.window, self.until) = (self.latest.clone(), None);
     }

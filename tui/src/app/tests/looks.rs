@@ -2,7 +2,7 @@
 
 use countersign_store::chat::{Block, CallId, Output, Reply};
 use countersign_store::event::TurnEvent;
-use countersign_store::session::{ThreadId, Work};
+use countersign_store::session::{Summary, ThreadId, Work};
 use proptest::prelude::*;
 
 use super::*;
@@ -86,6 +86,8 @@ fn a_token_changes_one_row_and_the_commit_moves_none() {
     assert_eq!(remade(&second[2..20], &it.app.draw().rows[2..20]), 0);
 }
 
+const HOME: &str = "\x1b[H";
+const END: &str = "\x1b[F";
 const PAGE_UP: &str = "\x1b[5~";
 const PAGE_DOWN: &str = "\x1b[6~";
 
@@ -130,6 +132,29 @@ fn scrolling_back_fetches_earlier_pages_and_holds_still() {
     it.meanwhile("bob", |rules, bob| rules.say(bob, "the latest").unwrap());
     assert_eq!(it.shown(), before);
     it.press("\x1b").shows("the latest");
+}
+
+#[test]
+fn home_and_end_go_to_either_end_unless_there_is_a_draft() {
+    let mut it = Sitting::new("alice", 80, 24);
+    (0..700).for_each(|n| it.meanwhile("bob", |rules, bob| rules.say(bob, &format!("line {n}.")).unwrap()));
+    turn_page(&mut it, END);
+    assert!(turn_page(&mut it, HOME).1 <= 300, "only the first page is fetched");
+    it.shows("line 0.").shows("more below").press(END).shows("line 699.");
+    it.press("b").press(HOME).press("a").shows("› ab").shows("line 699.");
+}
+
+#[test]
+fn another_session_that_waits_is_named_and_takes_no_key() {
+    let mut it = busy("alice", 80, 24);
+    let here = it.stage.session.summary();
+    let there = Summary { name: "fix-total".parse().unwrap(), ..here.clone() };
+    let listing = |it: &Summary| Listing { mine: it.waiting.first().cloned(), summary: it.clone().into() };
+    it.press("half ").app.list(vec![listing(&here), listing(&there)]);
+    it.press("a word").shows("─ fix-total waits for you · ctrl+g ─").shows("› half a word");
+    it.app.outlook.size = Size::new(30, 20);
+    it.shows("1 waiting · ctrl+g").app.list(vec![listing(&here)]);
+    assert!(!it.shown().contains("ctrl+g"));
 }
 
 #[test]

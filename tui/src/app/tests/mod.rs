@@ -35,7 +35,7 @@ impl Sitting {
         let room = Arc::new(Room::new(stage.session.clone(), Vec::new()));
         room.amend_facts(|facts| facts.clone_from(&stage.facts));
         let (size, now, zone) = (Size::new(width, height), Timestamp::UNIX_EPOCH, TimeZone::UTC);
-        let app = App::new(Outlook { me: actor(me), size, now, zone });
+        let app = App::new(Outlook { me: actor(me), palette: Palette::of(&roster()), size, now, zone });
         let mut sitting = Self { app, room, stage, log: Vec::new() };
         sitting.arrive(Bookmark::default());
         sitting

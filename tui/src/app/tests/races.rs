@@ -13,7 +13,7 @@ fn a_question_rings_and_leaves_the_focus_on_the_draft() {
     it.asks_permission();
     let rings = |errand: &Errand| matches!(errand, Errand::Signal(bytes) if bytes.starts_with(b"\x07"));
     assert!(it.app.take_errands().iter().any(rings));
-    it.press("1\r");
+    it.shows("Permission needed").press("1\r");
     assert!(matches!(&it.asked()[..], [(_, Command::Ask { text, .. })] if text.to_string() == "half 1"));
 }
 
@@ -89,4 +89,26 @@ fn leaving_plan_mode_shows_what_running_permits_to_those_who_may_agree() {
     it.shown();
     it.press("/plan exit\r").shows("someone else must approve").press("\r");
     assert_eq!(it.asked(), []);
+}
+
+#[test]
+fn an_offer_to_run_ends_with_who_decided_otherwise() {
+    let mut it = Sitting::new("bob", 80, 24);
+    it.submit(PLAN);
+    it.press("/plan exit\r").shows("Run here");
+    it.meanwhile("rita", |rules, rita| rules.skip(rita, RevisionNumber(1)).unwrap());
+    it.shows("Not now: rita skipped revision 1.").press("\r");
+    assert_eq!(it.asked(), []);
+}
+
+#[test]
+fn escape_changes_nothing_that_is_shared() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.submit(PLAN);
+    it.meanwhile("alice", |rules, alice| rules.prompt(alice, "Go on").unwrap());
+    it.asks_permission();
+    for (keys, place) in [("", "Go on"), ("\x0f", "Allow"), ("\x0f\x0fs", "Skip revision 1")] {
+        it.press(keys).shows(place).press("\x1b").press("\x1b");
+        assert_eq!(it.asked(), [], "at {place}");
+    }
 }

@@ -86,6 +86,13 @@ fn an_edit_starts_at_the_cursor_and_only_a_change_makes_a_revision() {
 }
 
 #[test]
+fn an_edit_that_was_taken_back_makes_no_revision_and_leaves_no_draft() {
+    let mut stage = reviewing("bob");
+    stage.press("ez\x7f\x13").shows("Nothing changed").press("ez\x7f").press(ESC).lacks("is kept");
+    assert_eq!((stage.asked.len(), stage.screens[0].holds_text()), (0, false));
+}
+
+#[test]
 fn the_agent_answers_inside_the_review() {
     let mut stage = reviewing("rita");
     stage.press("tWhy csv?\r").shows("rita: Why csv?").shows("thinking");

@@ -84,3 +84,19 @@ fn a_flowchart_too_wide_for_the_screen_is_turned_upright() {
 fn braces_go_from_section_to_section() {
     reviewing("bob").press("G{").shows("▌33  Verification").press("{{}").shows("▌30  Risks");
 }
+
+#[test]
+fn the_percentage_counts_diagrams_that_are_not_drawn_yet() {
+    let percent = |stage: &mut Stage| -> usize {
+        stage.shown().split_once('%').unwrap().0.rsplit(' ').next().unwrap().parse().unwrap()
+    };
+    let edges: String = (0..8).map(|node| format!("  n{node} --> n{}\n", node + 1)).collect();
+    let mut stage = Stage::new("bob");
+    stage.submit(
+        "alice",
+        &format!("# Long\n{}```mermaid\nflowchart TD\n{edges}```\n", "- a line\n".repeat(20)),
+    );
+    let undrawn = percent(stage.review());
+    let drawn = percent(stage.press("G").shows("n1").press("g"));
+    assert!(undrawn.abs_diff(drawn) <= 3, "{undrawn}% became {drawn}%");
+}

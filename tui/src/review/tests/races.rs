@@ -39,6 +39,14 @@ fn someone_elses_decision_cancels_a_confirmation() {
 }
 
 #[test]
+fn an_approval_that_crosses_a_skip_is_refused_with_who_skipped() {
+    let mut stage = reviewing("rita");
+    stage.press("a").unheard("bob", |rules, bob| rules.skip(bob, FIRST)).unwrap();
+    stage.press("\r").shows("Not done: bob skipped revision 1");
+    assert_eq!((stage.status(), stage.session.runs.len()), (PlanStatus::Skipped, 0));
+}
+
+#[test]
 fn keys_meant_for_a_text_box_stay_text() {
     let mut stage = reviewing("rita");
     stage.press("xuse the ").submit("bob", &revised()).shows("was not sent").press("data\r");

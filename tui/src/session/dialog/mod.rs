@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use countersign_store::command::Command;
 use countersign_store::permission::Preview;
-use countersign_store::session::{Action, Answer, Ledger, Question, Session};
+use countersign_store::session::{Action, Answer, Ledger, PlanStatus, Question, Session};
 use countersign_store::text::MESSAGE_LIMIT;
 use countersign_store::{QuestionId, RevisionNumber};
 use ratatui::text::Line;
@@ -108,10 +108,10 @@ impl Dialog {
                     (None, None) => "The question no longer stands.".to_owned(),
                 }
             }
-            Subject::Revision(number) if session.review.pending().is_some_and(|it| it.number == *number) => {
-                return None;
-            }
-            Subject::Revision(number) => format!("Revision {number} no longer waits."),
+            Subject::Revision(number) => match session.review.revision(*number)? {
+                revision if revision.status == PlanStatus::Pending => return None,
+                revision => format!("Not now: {}.", revision.verdict()),
+            },
             Subject::Ledger(ledger) if **ledger == session.ledger => return None,
             Subject::Ledger(_) => "The files have changed since that list; ask again.".to_owned(),
         };
