@@ -32,6 +32,19 @@ impl FileChange {
     }
 }
 
+/// Joins one file's changes wherever each begins where the last ended, and drops those that come to nothing.
+pub fn joined<'a>(history: impl IntoIterator<Item = &'a FileChange>) -> Vec<FileChange> {
+    let mut stretches: Vec<FileChange> = Vec::new();
+    for change in history {
+        match stretches.last_mut() {
+            Some(last) if last.after == change.before => last.after.clone_from(&change.after),
+            _ => stretches.push(change.clone()),
+        }
+    }
+    stretches.retain(|stretch| stretch.before != stretch.after);
+    stretches
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {

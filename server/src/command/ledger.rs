@@ -129,9 +129,8 @@ pub(super) async fn roll_back(
     options: RollbackOptions,
 ) -> Result<(), Refusal> {
     let _pen = if options.yes { Some(live.folder.borrow(&caller.hub).await?) } else { None };
-    let (changes, folder) = (live.session().ledger.since(origin, Seq::default()), live.folder.clone());
     let wanted = vcs::RollbackOptions { apply: options.yes, delete_created: options.delete_created };
-    let rollback = blocking(move || folder.snapshots.rollback(&changes, wanted)).await?;
+    let rollback = run::roll_back(live, origin, Seq::default(), wanted).await?;
     if options.yes && !rollback.restored.is_empty() {
         live.record(&caller.actor, run::rolled_back(&rollback)).await?;
     }

@@ -1,6 +1,7 @@
 //! A plan and the files that it promises: how they stood when it was drafted, and which have changed since.
 
 use std::sync::Arc;
+use std::thread;
 
 use countersign_store::Refusal;
 use countersign_store::plan::{Draft, Plan, Promise, Warning};
@@ -19,17 +20,18 @@ const WATCHED: usize = 200;
 /// Reads a draft as the session's next revision.
 pub async fn read_plan(hub: &Hub, live: &LiveSession, draft: Draft) -> Result<Submission, Refusal> {
     let (session, settings) = (live.session(), hub.settings());
-    let place = hub.place(live.id, &session);
+    let (place, folder) = (hub.place(live.id, &session), live.folder.clone());
     blocking(move || {
         let revised =
             session.review.current().filter(|(revision, _)| revision.undecided()).map(|(_, plan)| &**plan);
         let mut plan = Plan::read(draft, revised, &settings.config.plan).map_err(Refusal::failed)?;
         plan.warnings.extend(unusable_agents(&place, &plan));
-        Ok::<_, Refusal>(Submission {
-            footprint: footprint(&place, &plan),
-            plan: Arc::new(plan),
-            coauthors: Vec::new(),
-        })
+        let footprint = footprint(&place, &plan);
+        if !session.review_only {
+            // While people read, on a thread that a shutdown does not wait for. A failure is the run's to report.
+            _ = thread::Builder::new().spawn(move || folder.snapshots.warm_up());
+        }
+        Ok::<_, Refusal>(Submission { footprint, plan: Arc::new(plan), coauthors: Vec::new() })
     })
     .await
 }

@@ -17,7 +17,7 @@ pub use self::checks::find_checks;
 pub use self::footprint::{drift, read_plan};
 use crate::blocking;
 use crate::sandbox::Job;
-use crate::session::{Worker, gone};
+use crate::session::{LiveSession, Worker, gone};
 use crate::vcs::{self, Rollback, RollbackOptions};
 
 /// A plan's own command was signed with the plan, so it passes no gate; it is still sandboxed.
@@ -28,7 +28,7 @@ pub async fn command(worker: &Worker, of: RunCommand) -> Result<Report, Refusal>
     let timeout = Duration::from_mins(worker.hub.settings().config.run.command_minutes.get().into());
     let (place, job) = (worker.place(), Job { command, access: Access::Write, timeout });
     let running = worker.hub.sandbox.run(&place, job, |output| worker.stream(Live::Output(output)));
-    let finished = running.await.map_err(Refusal::failed)?;
+    let finished = worker.live.folder.snapshots.watch(running).await.map_err(Refusal::failed)?;
     let output = if finished.succeeded() {
         Output::done(finished.report())
     } else {
@@ -41,31 +41,36 @@ pub async fn snapshot(worker: &Worker) -> Result<Report, Refusal> {
     let (session, folder) = (worker.session.clone(), worker.live.folder.clone());
     blocking(move || {
         let snapshots = &folder.snapshots;
-        let id = snapshots.take(&session.active_run().map(Run::promised).unwrap_or_default())?;
-        let changes =
-            session.ledger.baseline.as_ref().map(|baseline| snapshots.changes(baseline, &id)).transpose()?;
+        let promises = session.active_run().map(Run::promised).unwrap_or_default();
+        let (id, changes) = snapshots.record(session.ledger.baseline.as_ref(), promises)?;
         let mut verdicts = Vec::new();
         for step in session.unjudged() {
             let start = step.start.as_ref().map_or(&id, |(_, snapshot)| snapshot);
             verdicts.push((step.number, snapshots.judge(start, &id, &step.files)?));
         }
-        Ok::<_, vcs::Error>(Report::Snapshot {
-            begun: session.seq,
-            id,
-            changes: changes.unwrap_or_default(),
-            verdicts,
-        })
+        Ok::<_, vcs::Error>(Report::Snapshot { begun: session.seq, id, changes, verdicts })
     })
     .await
 }
 
 /// Created files stay: deleting them takes a second yes, with `run rollback --delete-created`.
 pub async fn roll_back_wave(worker: &Worker, run: RevisionNumber, since: Seq) -> Result<Report, Refusal> {
-    let (changes, folder) =
-        (worker.session.ledger.since(Origin::Run(run), since), worker.live.folder.clone());
     let options = RollbackOptions { apply: true, delete_created: false };
-    let rollback = blocking(move || folder.snapshots.rollback(&changes, options)).await?;
+    let rollback = roll_back(&worker.live, Origin::Run(run), since, options).await?;
     Ok(Report::RolledBack(Ok(rolled_back(&rollback))))
+}
+
+/// Takes back what `origin` did after `since`. A file that a rollback brought back had been deleted before,
+/// so deleting it again takes no second yes.
+pub async fn roll_back(
+    live: &LiveSession,
+    origin: Origin,
+    since: Seq,
+    mut options: RollbackOptions,
+) -> Result<Rollback, Refusal> {
+    options.delete_created |= matches!(origin, Origin::Rollback(_));
+    let (changes, folder) = (live.session().ledger.since(origin, since), live.folder.clone());
+    blocking(move || folder.snapshots.rollback(&changes, options)).await
 }
 
 pub fn rolled_back(Rollback { restored, kept_created, spared, .. }: &Rollback) -> LedgerEvent {

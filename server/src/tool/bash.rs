@@ -41,7 +41,12 @@ pub(super) async fn run(
     let seconds = timeout_seconds.filter(|&seconds| seconds > 0).unwrap_or(usual).min(most);
     let job = Job { command, access: terms.access, timeout: Duration::from_secs(seconds) };
     if background {
-        return toolbox.jobs.start(toolbox.sandbox.clone(), terms.place.clone(), job);
+        return toolbox.jobs.start(
+            toolbox.sandbox.clone(),
+            toolbox.snapshots.clone(),
+            terms.place.clone(),
+            job,
+        );
     }
     let running = toolbox.sandbox.run(&terms.place, job, on_output);
     let finished = match terms.access {
@@ -49,7 +54,7 @@ pub(super) async fn run(
         Access::Write => {
             let (seen, reader) = (toolbox.seen.clone(), terms.reader.clone());
             let (untouched, seen, reader) = blocking(move || (seen.untouched(&reader), seen, reader)).await?;
-            let finished = running.await;
+            let finished = toolbox.snapshots.watch(running).await;
             blocking(move || seen.excuse(&reader, &untouched)).await?;
             finished
         }

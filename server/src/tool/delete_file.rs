@@ -35,9 +35,10 @@ pub(super) fn run(Arguments { path }: Arguments, desk: &Desk) -> Tried {
     if let Some(plea) = desk.terms.plea(&format!("Delete {target}"), &[(&target, ChangeKind::Deleted)]) {
         return Err(plea.showing(lost.map_or_else(|| Preview::Text(target.to_string()), Preview::Diff)));
     }
-    desk.keep(&target)?;
     let flags = if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() };
-    rustix::fs::unlinkat(target.parent()?, target.name(), flags).map_err(|error| target.failure(error))?;
+    desk.change(&[&target], || {
+        rustix::fs::unlinkat(target.parent()?, target.name(), flags).map_err(|error| target.failure(error))
+    })?;
     desk.seen.forget(reader, &target.absolute());
     let text = format!("Deleted {target}.");
     Ok(match lost {

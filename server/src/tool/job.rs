@@ -15,6 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::bash::report;
 use super::gate::{Stop, Tried};
 use crate::sandbox::{Job, LIVE_LIMIT, Place, Sandbox};
+use crate::vcs::Snapshots;
 
 const RUNNING_LIMIT: usize = 16;
 const WAIT_LIMIT: Duration = Duration::from_secs(600);
@@ -70,7 +71,13 @@ impl Progress {
 }
 
 impl Jobs {
-    pub(super) fn start(&self, sandbox: Arc<Sandbox>, place: Place, job: Job) -> Tried {
+    pub(super) fn start(
+        &self,
+        sandbox: Arc<Sandbox>,
+        snapshots: Arc<Snapshots>,
+        place: Place,
+        job: Job,
+    ) -> Tried {
         let mut kept = self.kept();
         if kept.values().filter(|job| job.progress.borrow().ending.is_none()).count() >= RUNNING_LIMIT {
             return Err(Stop::Failed(format!(
@@ -80,7 +87,8 @@ impl Jobs {
         let progress = watch::Sender::new(Progress::default());
         let shared = progress.clone();
         let task = tokio::spawn(async move {
-            let finished = sandbox.run(&place, job, |output| shared.send_modify(|now| now.add(output))).await;
+            let running = sandbox.run(&place, job, |output| shared.send_modify(|now| now.add(output)));
+            let finished = snapshots.watch(running).await;
             shared.send_modify(|now| now.ending = Some(report(finished)));
         });
         let id = self.started.fetch_add(1, Ordering::Relaxed) + 1;

@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 use countersign_store::Refusal;
 use countersign_store::chat::{Call, Output, TOOL_OUTPUT_LIMIT};
-use countersign_store::permission::Petition;
+use countersign_store::permission::{Access, Petition};
 use countersign_store::text::start_and_end;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -108,7 +108,10 @@ impl Toolbox {
 
     async fn dispatch(&self, call: &Call, terms: &Terms, on_output: impl FnMut(&str) + Send) -> Tried {
         let Some(tool) = Tool::named(&call.tool) else {
-            return self.mcp.call(call, terms).await;
+            return match terms.access {
+                Access::Read => self.mcp.call(call, terms).await,
+                Access::Write => self.snapshots.watch(self.mcp.call(call, terms)).await,
+            };
         };
         match tool {
             Tool::ReadFile => self.at_desk(call, terms, read_file::run).await,

@@ -33,10 +33,10 @@ pub(super) fn run(arguments: Arguments, desk: &Desk) -> Tried {
     if let Some(plea) = desk.terms.plea(&format!("Move {from} to {to}"), &changes) {
         return Err(plea.showing(Preview::Text(format!("{from} → {to}"))));
     }
-    desk.keep(&from)?;
-    desk.keep(&to)?;
-    rustix::fs::renameat(from.parent()?, from.name(), to.make_parent()?, to.name())
-        .map_err(|error| to.failure(error))?;
+    desk.change(&[&from, &to], || {
+        rustix::fs::renameat(from.parent()?, from.name(), to.make_parent()?, to.name())
+            .map_err(|error| to.failure(error))
+    })?;
     for moved in [&from, &to] {
         desk.seen.forget(&desk.terms.reader, &moved.absolute());
     }

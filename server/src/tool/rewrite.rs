@@ -25,12 +25,12 @@ impl Desk {
         }
     }
 
-    /// Snapshots pass over ignored files, so one that a tool is about to change is saved for a rollback.
-    pub(super) fn keep(&self, target: &Target) -> Tried<()> {
-        let kept = if target.is_scratch() { Ok(()) } else { self.snapshots.keep(&target.to_string()) };
-        kept.map_err(|error| {
-            Stop::Failed(format!("{target} is unchanged, as it could not be saved first: {error}"))
-        })
+    /// Every write goes through here, so that it counts as the agent's and can be rolled back.
+    pub(super) fn change(&self, targets: &[&Target], write: impl FnOnce() -> Tried<()>) -> Tried<()> {
+        let paths: Vec<_> = targets.iter().filter(|it| !it.is_scratch()).map(|it| it.to_string()).collect();
+        self.snapshots.edit(&paths, write).map_err(|error| {
+            Stop::Failed(format!("Nothing changed, as the file could not be saved first: {error}"))
+        })?
     }
 
     /// `compose` gets the file if there is one, and gives its new text.
@@ -61,8 +61,7 @@ impl Desk {
             }
             return Err(plea.showing(Preview::Diff(diff())));
         }
-        self.keep(target)?;
-        save(target, &bytes, file.as_ref().map(|file| &file.metadata))?;
+        self.change(&[target], || save(target, &bytes, file.as_ref().map(|file| &file.metadata)))?;
         if was_read && let Ok(saved) = TextFile::load(target) {
             self.seen.note(reader, target, &saved.text, &saved.metadata);
         }

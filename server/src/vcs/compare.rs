@@ -19,7 +19,7 @@ struct Comparison {
 
 impl Snapshots {
     /// In order of path.
-    pub fn changes(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
+    pub(super) fn changes(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
         if from == to { Ok(Vec::new()) } else { Ok(self.compare(from, to)?.changes()) }
     }
 

@@ -1,7 +1,7 @@
 //! Everything done with the git program: checkpoints, proof, rollback, commits, worktrees and fetches.
 //!
 //! Checkpoints live in an object store of our own. Only a commit, a worktree and an update write to the
-//! user's repository. Every function blocks.
+//! user's repository. Every function blocks, unless it is async.
 
 mod commit;
 mod compare;
@@ -24,6 +24,7 @@ mod stage;
 mod status;
 #[cfg(test)]
 mod tests;
+mod trail;
 pub mod worktree;
 
 pub use commit::{Commit, Identity};

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 use std::{io, mem, path};
 
@@ -22,6 +22,7 @@ use super::notes::Notes;
 use super::objects::Objects;
 use super::repository::Location;
 use super::scan::{Captured, Scan, Stamp, Walk, Wanted};
+use super::trail::Trail;
 
 /// How long pruning spares what nobody asked it to keep.
 const GRACE: Duration = Duration::from_hours(3 * 24);
@@ -30,6 +31,8 @@ const GRACE: Duration = Duration::from_hours(3 * 24);
 pub struct Snapshots {
     pub(super) folder: PathBuf,
     pub(super) objects: Objects,
+    /// Each command that is running holds a clone.
+    pub(super) commands: Arc<()>,
     state: Mutex<State>,
 }
 
@@ -39,6 +42,7 @@ pub(super) struct State {
     latest: Option<(SnapshotId, Notes)>,
     captured: Captured,
     kept: Kept,
+    pub trail: Option<Trail>,
     /// What the user's repository tracks, as of this state of its index.
     tracked: (Option<Stamp>, BTreeSet<String>),
 }
@@ -47,7 +51,7 @@ impl Snapshots {
     /// Touches nothing until it is used.
     pub fn open(store: PathBuf, folder: PathBuf) -> Self {
         let objects = Objects { folder: path::absolute(&store).unwrap_or(store) };
-        Self { folder, objects, state: Mutex::default() }
+        Self { folder, objects, commands: Arc::default(), state: Mutex::default() }
     }
 
     /// Held for every write to the store.
@@ -66,9 +70,14 @@ impl Snapshots {
         Ok(state)
     }
 
-    /// Captures the folder, with the ignored files that match the promises in `also`.
-    pub fn take(&self, also: &[String]) -> Result<SnapshotId> {
+    /// The first snapshot reads every file, and later ones only what has changed. This takes it ahead of need.
+    pub fn warm_up(&self) -> Result<()> {
         let state = &mut *self.lock()?;
+        if state.latest.is_none() { self.capture(state, &[]).map(drop) } else { Ok(()) }
+    }
+
+    /// Captures the folder, with the ignored files that match the promises in `also`.
+    pub(super) fn capture(&self, state: &mut State, also: &[String]) -> Result<SnapshotId> {
         let (disk, started) = (Disk::open(&self.folder)?, SystemTime::now());
         let mut scan = self.scan(state, &disk, also)?;
         let gone = state.gone(&scan);
@@ -86,7 +95,7 @@ impl Snapshots {
                     files.remove(&path);
                 }
                 for (path, stamp) in scan.changed {
-                    if capture(import, &disk, &path, stamp, &mut notes)? {
+                    if put(import, &disk, &path, stamp, &mut notes)? {
                         files.insert(path, stamp.is_settled(started).then_some(stamp));
                     } else {
                         files.remove(&path);
@@ -137,18 +146,15 @@ impl Snapshots {
         Ok(SnapshotId(names.concat()))
     }
 
-    /// Call just before a file tool overwrites, moves or deletes `path`, given with symlinks resolved.
-    /// Even if it is ignored, its change then shows against earlier snapshots, and can be rolled back.
-    pub fn keep(&self, path: &str) -> Result<()> {
-        let state = &mut *self.lock()?;
-        if state.captured.files.contains_key(path) {
+    /// Saves those of these files that no snapshot has. Even if one is ignored, its next change then shows
+    /// against earlier snapshots, and can be rolled back.
+    pub(super) fn keep(&self, state: &mut State, disk: &Disk, paths: &[String]) -> Result<()> {
+        let is_new = |path: &&str| !state.captured.files.contains_key(*path) && !state.kept.has(path);
+        let paths: Vec<&str> = paths.iter().map(String::as_str).filter(is_new).collect();
+        if paths.is_empty() {
             return Ok(());
         }
-        let disk = Disk::open(&self.folder)?;
-        let below = disk.files_below(path)?;
-        let mut paths: Vec<&str> = below.iter().map(String::as_str).chain([path]).collect();
-        paths.retain(|path| !state.captured.files.contains_key(*path) && !state.kept.has(path));
-        let found = paths.iter().zip(self.objects.save(&disk, &paths)?);
+        let found = paths.iter().zip(self.objects.save(disk, &paths)?);
         let known = found.filter_map(|(path, found)| Some((path.to_string(), found.known()?)));
         Ok(state.kept.add(&self.objects.folder, known)?)
     }
@@ -181,13 +187,7 @@ impl State {
 }
 
 /// Puts a file in the tree, or else in the notes.
-fn capture(
-    import: &mut Import,
-    disk: &Disk,
-    path: &str,
-    stamp: Stamp,
-    notes: &mut Notes,
-) -> io::Result<bool> {
+fn put(import: &mut Import, disk: &Disk, path: &str, stamp: Stamp, notes: &mut Notes) -> io::Result<bool> {
     match disk.read(path) {
         Found::File(content) => return import.put_file(path, &content).map(|()| true),
         // An editor that saves by renaming leaves such a gap, and the file is back a moment later.

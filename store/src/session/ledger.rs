@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::change::{ChangeKind, FileChange, SnapshotId, Version};
+use crate::change::{ChangeKind, FileChange, SnapshotId, Version, joined};
 use crate::event::LedgerEvent;
 use crate::risk::{self, Risk};
 use crate::word::display_as_word;
@@ -167,19 +167,6 @@ fn committed_by_hand(history: &[(&Batch, &FileChange)], head: Option<&Version>) 
     let moved_on = head.is_some() && history.first().is_some_and(|(_, first)| first.before.as_ref() != head);
     let last = history.iter().rposition(|(_, change)| moved_on && change.after.as_ref() == head);
     last.map_or(0, |index| index + 1)
-}
-
-/// Joins one file's changes wherever each begins where the last ended, and drops those that come to nothing.
-fn joined<'a>(history: impl IntoIterator<Item = &'a FileChange>) -> Vec<FileChange> {
-    let mut stretches: Vec<FileChange> = Vec::new();
-    for change in history {
-        match stretches.last_mut() {
-            Some(last) if last.after == change.before => last.after.clone_from(&change.after),
-            _ => stretches.push(change.clone()),
-        }
-    }
-    stretches.retain(|stretch| stretch.before != stretch.after);
-    stretches
 }
 
 /// The runs and turns whose work is still in one file. A rollback brings back the makers of the version

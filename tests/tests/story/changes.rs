@@ -50,6 +50,41 @@ async fn undo_takes_back_the_last_turn_and_then_itself() {
 }
 
 #[tokio::test]
+async fn undoing_an_undo_deletes_again_what_it_brought_back() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &commands(&["rm README.md"])).await;
+    team.alice.settled("demo").await;
+
+    for is_there in [true, false, true] {
+        team.bob.does("undo demo --yes").await;
+        assert_eq!(team.project.has("README.md"), is_there);
+    }
+}
+
+#[tokio::test]
+async fn what_a_person_edits_while_the_model_thinks_is_neither_committed_nor_undone() {
+    let team = Team::start().await;
+    team.project.write("list", "a\nb\nc\nd\ne\n");
+    team.project.commit("Make a list");
+    team.alice.does("session new demo --mode build").await;
+    team.model.will([Reply::write("first.txt", "agent\n")]);
+    let mut thinking = team.model.hold();
+    team.alice.does("ask demo edit it").await;
+    team.model.hears("Created first.txt").await;
+
+    team.project.write("README.md", "mine\n");
+    team.project.write("list", "mine\nb\nc\nd\ne\n");
+    thinking.call("edit_file", json!({ "path": "list", "old": "d\ne", "new": "d\nE" }));
+    thinking.finish();
+    team.alice.settled("demo").await;
+
+    team.alice.run("commit demo").await.prints("Committed 2 files");
+    assert_eq!(team.project.git("show HEAD:list"), "a\nb\nc\nd\nE");
+    team.alice.does("undo demo --yes").await;
+    assert_eq!(["README.md", "list"].map(|file| team.project.read(file)), ["mine\n", "mine\nb\nc\nd\ne\n"]);
+}
+
+#[tokio::test]
 async fn a_commit_has_the_agents_changes_alone_and_says_who_approved() {
     let team = Team::without_model().await;
     team.project.write("mine.txt", "a person's\n");

@@ -23,8 +23,8 @@ fn only_the_agents_files_are_committed_and_only_once() {
     project.git("add mine");
     project.git("init -q inner");
     let changes = project.changes(|| {
-        project.snapshots.keep(".env").unwrap();
-        ODD_NAMES.into_iter().chain(["edited", ".env", "inner/a"]).for_each(|path| project.write(path, "2"));
+        project.edit(".env", "2");
+        ODD_NAMES.into_iter().chain(["edited", "inner/a"]).for_each(|path| project.write(path, "2"));
         project.chmod("edited", 0o755);
         project.remove("gone");
     });

@@ -4,13 +4,15 @@ mod commit;
 mod repository;
 mod rollback;
 mod snapshots;
+mod trail;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
-use countersign_store::change::FileChange;
+use countersign_store::change::{FileChange, SnapshotId};
 use tempfile::TempDir;
 
 use super::Snapshots;
@@ -20,7 +22,7 @@ const ODD_NAMES: [&str; 8] = ["a b", "line\nbreak", "-dash", ":(glob)*", ":!x", 
 struct Project {
     home: TempDir,
     folder: PathBuf,
-    snapshots: Snapshots,
+    snapshots: Arc<Snapshots>,
 }
 
 impl Project {
@@ -28,7 +30,7 @@ impl Project {
         let home = TempDir::new().unwrap();
         let folder = home.path().join("work");
         fs::create_dir(&folder).unwrap();
-        let snapshots = Snapshots::open(home.path().join("store"), folder.clone());
+        let snapshots = Snapshots::open(home.path().join("store"), folder.clone()).into();
         let project = Self { home, folder, snapshots };
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
@@ -44,7 +46,7 @@ impl Project {
 
     /// As after a restart, with `below` as the workspace.
     fn reopen(&mut self, below: &str) {
-        self.snapshots = Snapshots::open(self.home.path().join("store"), self.folder.join(below));
+        self.snapshots = Snapshots::open(self.home.path().join("store"), self.folder.join(below)).into();
     }
 
     fn git(&self, line: &str) -> String {
@@ -72,10 +74,19 @@ impl Project {
         fs::set_permissions(self.path(path), Permissions::from_mode(bits)).unwrap();
     }
 
+    fn snapshot(&self, promises: &[String]) -> SnapshotId {
+        self.snapshots.record(None, promises.to_vec()).unwrap().0
+    }
+
+    /// As a file tool would.
+    fn edit(&self, path: &str, text: &str) {
+        self.snapshots.edit(&strings(&[path]), || self.write(path, text)).unwrap();
+    }
+
     fn changes(&self, work: impl FnOnce()) -> Vec<FileChange> {
-        let before = self.snapshots.take(&[]).unwrap();
+        let before = self.snapshot(&[]);
         work();
-        self.snapshots.changes(&before, &self.snapshots.take(&[]).unwrap()).unwrap()
+        self.snapshots.changes(&before, &self.snapshot(&[])).unwrap()
     }
 }
 

@@ -12,7 +12,7 @@ fn an_empty_folder_outside_git_fills_and_empties() {
     let project = Project::with(&[]);
     assert_eq!(summary(&project.changes(|| project.write("a/b", "1"))), ["Created a/b"]);
     assert_eq!(summary(&project.changes(|| project.remove("a"))), ["Deleted a/b"]);
-    assert_eq!(project.snapshots.take(&[]).unwrap(), project.snapshots.take(&[]).unwrap());
+    assert_eq!(project.snapshot(&[]), project.snapshot(&[]));
 }
 
 #[test]
@@ -87,14 +87,14 @@ fn files_in_a_nested_repository_are_captured() {
 fn starting_or_ceasing_to_capture_a_file_is_no_change() {
     let mut project =
         Project::with(&[(".gitignore", ".env\nout/\n"), (".env", "1"), ("out/a", "1"), ("b", "1")]);
-    let without = project.snapshots.take(&[]).unwrap();
-    let with = project.snapshots.take(&strings(&[".env", "out/*"])).unwrap();
+    let without = project.snapshot(&[]);
+    let with = project.snapshot(&strings(&[".env", "out/*"]));
     assert_eq!(project.snapshots.changes(&without, &with).unwrap(), []);
     assert_eq!(project.snapshots.changes(&with, &without).unwrap(), []);
 
     project.write(".gitignore", "b\n");
     project.reopen("");
-    let swapped = project.snapshots.take(&[]).unwrap();
+    let swapped = project.snapshot(&[]);
     assert_eq!(summary(&project.snapshots.changes(&without, &swapped).unwrap()), ["Modified .gitignore"]);
 }
 
@@ -102,15 +102,13 @@ fn starting_or_ceasing_to_capture_a_file_is_no_change() {
 fn kept_files_show_against_earlier_snapshots_even_after_a_restart() {
     let mut project =
         Project::with(&[(".gitignore", "*.env\nout/\n"), ("a.env", "old\n"), ("out/x/gone", "1")]);
-    let before = project.snapshots.take(&[]).unwrap();
+    let before = project.snapshot(&[]);
     for path in ["a.env", "b.env", "out/new", "a.env"] {
-        project.snapshots.keep(path).unwrap();
-        project.write(path, "new\n");
+        project.edit(path, "new\n");
     }
-    project.snapshots.keep("out/x").unwrap();
-    project.remove("out/x");
+    project.snapshots.edit(&strings(&["out/x/gone"]), || project.remove("out/x")).unwrap();
     project.reopen("");
-    let changes = project.snapshots.changes(&before, &project.snapshots.take(&[]).unwrap()).unwrap();
+    let changes = project.snapshots.changes(&before, &project.snapshot(&[])).unwrap();
     assert_eq!(
         summary(&changes),
         ["Modified a.env", "Created b.env", "Created out/new", "Deleted out/x/gone"]
@@ -135,11 +133,11 @@ fn each_promise_gets_its_verdict() {
     let project = Project::with(&files);
     let promises =
         strings(&["edit", "same", "gone", "never", "out/a/b.js", "db/<n>.sql", "old/*.c", "sa*", "huge"]);
-    let before = project.snapshots.take(&promises).unwrap();
+    let before = project.snapshot(&promises);
     ["edit", "out/a/b.js", "db/7.sql"].into_iter().for_each(|path| project.write(path, "2"));
     ["gone", "old"].into_iter().for_each(|path| project.remove(path));
     File::create(project.path("huge")).unwrap().set_len(FILE_LIMIT + 1).unwrap();
-    let after = project.snapshots.take(&promises).unwrap();
+    let after = project.snapshot(&promises);
     let verdicts = project.snapshots.judge(&before, &after, &promises).unwrap();
     let verdicts: Vec<_> = verdicts.into_iter().map(|file| file.verdict).collect();
     assert_eq!(verdicts, [Modified, Stale, Deleted, Missing, Created, Created, Missing, Stale, Created]);
@@ -169,7 +167,7 @@ fn a_binary_diff_is_one_line_and_other_encodings_still_differ() {
 #[test]
 fn a_store_left_by_a_killed_server_heals() {
     let mut project = Project::with(&[("a", "1")]);
-    let before = project.snapshots.take(&[]).unwrap();
+    let before = project.snapshot(&[]);
     let store = project.home.path().join("store");
     for file in fs::read_dir(store.join("objects/pack")).unwrap().map(|entry| entry.unwrap().path()) {
         if file.extension().unwrap() == "idx" {
@@ -179,7 +177,7 @@ fn a_store_left_by_a_killed_server_heals() {
     fs::write(store.join("HEAD"), "").unwrap();
     fs::write(store.join("kept"), "\n[\"cut").unwrap();
     project.reopen("");
-    assert_eq!(project.snapshots.take(&[]).unwrap(), before);
+    assert_eq!(project.snapshot(&[]), before);
     assert_eq!(summary(&project.changes(|| project.write("a", "2"))), ["Modified a"]);
 }
 
@@ -188,7 +186,7 @@ fn pruning_drops_only_what_is_old_and_unwanted() {
     let project = Project::with(&[]);
     let [first, second, third, latest] = ["1", "2", "3", "4"].map(|text| {
         project.write("a", text);
-        project.snapshots.take(&[]).unwrap()
+        project.snapshot(&[])
     });
     project.snapshots.prune(&[], &[]).unwrap();
     let change = project.snapshots.changes(&second, &third).unwrap();
@@ -202,10 +200,10 @@ fn pruning_drops_only_what_is_old_and_unwanted() {
 #[test]
 fn many_snapshots_share_few_packs() {
     let project = Project::with(&[]);
-    let first = project.snapshots.take(&[]).unwrap();
+    let first = project.snapshot(&[]);
     let take = |number: u32| {
         project.write("a", &number.to_string());
-        project.snapshots.take(&[]).unwrap()
+        project.snapshot(&[])
     };
     let taken: Vec<_> = (0..110).map(take).collect();
     assert!(fs::read_dir(project.home.path().join("store/objects/pack")).unwrap().count() < 100);
@@ -227,7 +225,7 @@ fn time_snapshots_beside_git_status() {
             work();
             started.elapsed()
         };
-        let take = || _ = project.snapshots.take(&[]).unwrap();
+        let take = || _ = project.snapshot(&[]);
         println!("{files} files: first snapshot {:?}", time(&take));
         for round in 0..5 {
             (0..10).for_each(|number| project.write(&name(number), &round.to_string()));
