@@ -86,7 +86,7 @@ impl App {
     pub fn deadline(&self) -> Option<Timestamp> {
         match &self.place {
             Place::Lobby(_) => None,
-            Place::Session(visit) => visit.deadline(),
+            Place::Session(visit) => visit.deadline(self.outlook.now),
         }
     }
 

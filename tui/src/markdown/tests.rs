@@ -46,6 +46,12 @@ fn a_table_too_wide_for_columns_becomes_records() {
 }
 
 #[test]
+fn plain_text_gets_its_code_back_from_its_source() {
+    let line = restyled("Use csv here.", "1. **csv** - Use `csv`\n   here.");
+    assert_eq!((line.to_string(), line.spans[1].style), ("Use csv here.".into(), theme::CODE));
+}
+
+#[test]
 fn code_in_a_known_language_is_coloured() {
     let line = Highlighter::new("json").line("[true]");
     assert!(line.iter().any(|span| span.content == "true" && span.style != theme::PLAIN));

@@ -35,6 +35,10 @@ impl Viewport {
         self.cursor
     }
 
+    pub fn at_cursor(&self) -> Option<&Line<'static>> {
+        self.lines.get(self.cursor)
+    }
+
     /// Swaps the text. The line `cursor` takes the old cursor's place on the screen.
     pub fn replace(&mut self, lines: Vec<Line<'static>>, cursor: usize) {
         self.top = cursor.saturating_sub(self.cursor.saturating_sub(self.top));

@@ -93,7 +93,7 @@ impl ReviewScreen {
         ));
     }
 
-    pub(super) fn offer_options(&mut self, index: usize, scene: &Scene) {
+    pub(super) fn offer_options(&mut self, index: usize, pointed: usize, scene: &Scene) {
         let plan = self.document.plan.clone();
         let Some(question) = plan.questions.get(index).filter(|_| self.may(Answer::AddContext, scene)) else {
             return;
@@ -106,7 +106,9 @@ impl ReviewScreen {
             )
         });
         let own = (Pick::Reply(index, String::new()), "Something else".into(), "in your own words".into());
-        self.focus = Focus::Choosing(Menu::new(&question.text, options.chain([own])));
+        let mut menu = Menu::new(&question.text, options.chain([own]));
+        menu.viewport.jump(pointed);
+        self.focus = Focus::Choosing(menu);
     }
 
     pub(super) fn choose(&mut self, mut menu: Menu, input: &Input, scene: &Scene, effects: &mut Effects) {
@@ -150,7 +152,8 @@ impl ReviewScreen {
             })
         };
         let kept = self.drafts.text(Topic::Context).lines().filter(|line| !picked_before(line));
-        let text = kept.map(|line| format!("{line}\n")).collect::<String>() + &lead + reply;
+        let end = if reply.is_empty() { "" } else { "\n" };
+        let text = kept.map(|line| format!("{line}\n")).collect::<String>() + &lead + reply + end;
         self.drafts.editor(Topic::Context).set_text(&text);
     }
 }

@@ -97,6 +97,19 @@ impl Document {
         }
     }
 
+    /// The question that a line is part of, and which of its options: the first, on the question's own line.
+    pub fn option_on(&self, line: u32) -> Option<(usize, usize)> {
+        let mut questions = self.plan.questions.iter().enumerate();
+        let (index, question) = questions.find(|(_, question)| question.lines.contains(&line))?;
+        let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
+        let below = self.plan.text.lines().take(line as usize).skip(*question.lines.start() as usize);
+        let passed = below.filter(|text| markdown::is_item(text)).fold(0, |passed, text| {
+            let next = question.options.get(passed);
+            passed + usize::from(next.is_some_and(|option| letters(text).contains(&letters(&option.label))))
+        });
+        Some((index, passed.saturating_sub(1)))
+    }
+
     /// The files that a line of the plan names: promised ones, and code that reads as a path.
     pub fn paths_on(&self, line: u32) -> Vec<String> {
         let text = self.plan.text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default();

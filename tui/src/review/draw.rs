@@ -96,7 +96,7 @@ impl ReviewScreen {
             Target::Text | Target::File(_) => Some("open file"),
             Target::Source => Some("go to line"),
             Target::Diagram(_) => Some("full screen"),
-            Target::Question(_) => may(Answer::AddContext).then_some("answer"),
+            Target::Question(..) => may(Answer::AddContext).then_some("answer"),
             Target::Thread(_) => may(Answer::Comment).then_some("reply"),
         };
         let compares = if self.reader.tab == Tab::Changes { (2, "since…") } else { (1, "changes") };

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use super::answer::Answer;
 use super::page::muted;
 use crate::pager::{Sheet, Viewport};
-use crate::text::{pad, width};
+use crate::text::{line_width, pad, width};
 use crate::theme;
 
 /// A longer label does not push the others' descriptions along.
@@ -49,6 +49,7 @@ impl Menu {
         self.picks.get(self.viewport.cursor()).cloned()
     }
 
+    /// The item at the cursor is said again in full, if it had to be cut.
     pub fn draw(&mut self, sheet: &mut Sheet) {
         sheet.say(&Line::styled(&self.title, theme::STRONG));
         self.viewport
@@ -59,6 +60,10 @@ impl Menu {
         };
         let rows: Vec<_> = self.viewport.shown().map(row).collect();
         sheet.foot_rows(rows);
+        if let Some(cut) = self.viewport.at_cursor().filter(|line| line_width(line) > sheet.width()) {
+            let words = cut.to_string();
+            sheet.say(&muted(words.split_whitespace().collect::<Vec<_>>().join(" ")).into());
+        }
         match self.viewport.search_status() {
             Some(search) => sheet.foot(&search),
             None => sheet.keys(&[("↑↓", "move"), ("enter", "choose"), ("esc", "back")]),

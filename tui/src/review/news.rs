@@ -45,6 +45,9 @@ impl ReviewScreen {
             self.adopt(scene);
             effects.push(Effect::MarkRead(latest.number));
         }
+        if !Tab::all(&self.document.plan, &scene.session.review).contains(&self.reader.tab) {
+            self.reader.open(Tab::Full);
+        }
         let began = has_run(scene.session, latest) && !has_run(&known, latest);
         self.invited = began || self.invited && !replaced;
         let drifted = self.fresh_drift(scene).filter(|_| !replaced);

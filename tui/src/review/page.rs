@@ -32,8 +32,8 @@ pub(super) enum Target {
     File(String),
     /// An index into the plan's diagrams.
     Diagram(usize),
-    /// An index into the plan's questions.
-    Question(usize),
+    /// Indices into the plan's questions, and into that one's options.
+    Question(usize, usize),
     /// The comment that starts a thread.
     Thread(CommentId),
     /// The session, where the plan runs.

@@ -108,12 +108,13 @@ impl ReviewScreen {
     fn target_at_cursor(&self) -> Target {
         let (spot, plan) = (self.reader.spot(), &self.document.plan);
         let (Target::Text, Some(line)) = (&spot.target, spot.line) else { return spot.target };
-        let question = plan.questions.iter().position(|question| question.lines.contains(&line));
+        let question =
+            self.document.option_on(line).map(|(question, option)| Target::Question(question, option));
         let diagram = plan.diagrams.iter().position(|diagram| match &diagram.lines {
             Some(fence) => fence.contains(&line),
             None => place(diagram, plan) == Some(line),
         });
-        match question.map(Target::Question).or(diagram.map(Target::Diagram)) {
+        match question.or(diagram.map(Target::Diagram)) {
             Some(target) => target,
             None if !self.document.paths_on(line).is_empty() => Target::Text,
             None if self.reader.tab == Tab::Changes => Target::Source,
@@ -140,7 +141,7 @@ impl ReviewScreen {
             Target::Source => self.reader.show_line(line, &mut self.document, scene),
             Target::File(path) => self.open_file(path, scene, effects),
             Target::Diagram(index) => self.focus = Focus::Diagram(Closeup::new(index, false)),
-            Target::Question(index) => self.offer_options(index, scene),
+            Target::Question(index, option) => self.offer_options(index, option, scene),
             Target::Thread(root) => {
                 if self.may(Answer::Comment, scene) {
                     self.focus = Focus::Writing(Topic::Reply(root));

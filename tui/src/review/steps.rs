@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 
 use super::document::{Document, is_one_file};
 use super::page::{Page, Spot, Target, dotted, muted, risk_label};
-use crate::theme;
+use crate::{markdown, theme};
 
 const RAIL: &str = "│    ";
 
@@ -58,7 +58,7 @@ impl Page {
             self.on_rail(badges);
         }
         if !step.summary.is_empty() {
-            self.on_rail([Span::raw(&step.summary)]);
+            self.on_rail(markdown::restyled(&step.summary, &step.detail));
         }
         self.on_rail(dotted(timing(number, step, waves).into_iter().map(muted)));
         for path in &step.files {

@@ -45,9 +45,10 @@ impl Page {
             self.heading("Questions for you");
         }
         for (index, question) in plan.questions.iter().enumerate() {
-            self.spot = Spot::at(*question.lines.start(), Target::Question(index));
+            self.spot = Spot::at(*question.lines.start(), Target::Question(index, 0));
             self.item(format!("{}. ", index + 1), [Span::raw(&question.text)]);
-            for choice in &question.options {
+            for (option, choice) in question.options.iter().enumerate() {
+                self.spot.target = Target::Question(index, option);
                 let detail = choice.detail.iter().map(|detail| muted(format!(" · {detail}")));
                 self.item("   ○ ", [Span::raw(&choice.label)].into_iter().chain(detail));
             }

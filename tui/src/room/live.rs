@@ -5,8 +5,10 @@ use std::sync::Arc;
 use countersign_store::chat::Progress;
 use countersign_store::event::{Entry, Event, TurnEvent};
 use countersign_store::session::{Session, ThreadId, Work};
+use jiff::Timestamp;
 
 use super::Snapshot;
+use crate::text::first_line;
 use crate::transcript::{Block, Item, thread_of};
 
 /// The most of a running command's output that is kept, from its end.
@@ -18,13 +20,33 @@ pub enum Live<'a> {
     Output(&'a str),
 }
 
+/// A few words for a piece of work under way.
+#[derive(Clone)]
+pub(crate) struct Doing {
+    pub thread: Option<ThreadId>,
+    pub words: Arc<str>,
+    since: Timestamp,
+}
+
+impl Doing {
+    /// " 12s", once it has taken long enough to wonder.
+    pub fn time(&self, now: Timestamp) -> String {
+        match now.as_second() - self.since.as_second() {
+            ..3 => String::new(),
+            seconds @ 3..60 => format!(" {seconds}s"),
+            seconds => format!(" {}m {:02}s", seconds / 60, seconds % 60),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Underway(Vec<Job>);
 
 struct Job {
     work: Work,
-    thread: Option<ThreadId>,
-    doing: Arc<str>,
+    doing: Doing,
+    /// The whole of a call's label, of which `doing` has the first line.
+    label: String,
     block: Option<Arc<Block>>,
     tail: String,
     ended: bool,
@@ -66,13 +88,13 @@ impl Underway {
         let blocks = self.0.iter().filter_map(|job| job.block.clone());
         let places = std::iter::successors(Some(snapshot.session.seq.next()), |seq| Some(seq.next()));
         snapshot.live = places.zip(blocks).map(|(seq, block)| Item { seq, block }).collect();
-        snapshot.doing = self.0.iter().map(|job| (job.thread, job.doing.clone())).collect();
+        snapshot.doing = self.0.iter().map(|job| job.doing.clone()).collect();
     }
 }
 
 impl Job {
     fn new(work: Work, session: &Session) -> Self {
-        let (thread, doing) = match &work {
+        let (thread, label) = match &work {
             Work::Brief(thread) | Work::Think(thread) => (Some(*thread), "Thinking".to_owned()),
             Work::Call(thread, id) => {
                 let open = session.thread(*thread).and_then(|thread| thread.call(id));
@@ -87,8 +109,9 @@ impl Job {
             Work::FindChecks => (None, "Looking for the project's tests".to_owned()),
             Work::Rollback { .. } => (None, "Rolling back".to_owned()),
         };
-        let block = doing.starts_with("$ ").then(|| Arc::new(Block::running(thread, &doing, "")));
-        Self { work, thread, doing: doing.into(), block, tail: String::new(), ended: false }
+        let block = label.starts_with("$ ").then(|| Arc::new(Block::running(thread, &label, "")));
+        let doing = Doing { thread, words: first_line(&label).0.into(), since: session.updated };
+        Self { work, doing, label, block, tail: String::new(), ended: false }
     }
 
     fn hear(&mut self, live: Live<'_>) -> bool {
@@ -100,13 +123,19 @@ impl Job {
             Live::Reply(Progress::Text(text)) => {
                 let is_first = self.block.is_none();
                 self.block
-                    .get_or_insert_with(|| Arc::new(Block::reply(self.thread, String::new())))
+                    .get_or_insert_with(|| Arc::new(Block::reply(self.doing.thread, String::new())))
                     .extend(text);
                 self.now("Writing") || is_first
             }
             Live::Reply(Progress::Thinking(_)) => self.now("Thinking"),
-            Live::Reply(Progress::Calling("exit_plan")) => self.now("Writing the plan"),
-            Live::Reply(Progress::Calling(tool)) => self.now(&format!("Preparing {tool}")),
+            Live::Reply(Progress::Calling(tool)) => self.now(match tool {
+                "exit_plan" => "Writing the plan",
+                "edit_file" => "Writing an edit",
+                "write_file" => "Writing a file",
+                "bash" => "Writing a command",
+                "ask_user" => "Writing a question",
+                _ => "Working",
+            }),
             Live::Reply(Progress::Retrying { attempt, after, reason }) => {
                 self.block = None;
                 self.now(&format!("Retry {attempt} in {:.0} s: {reason}", after.as_secs_f32().ceil()));
@@ -115,7 +144,7 @@ impl Job {
             Live::Output(text) => {
                 self.tail.push_str(text);
                 self.tail.drain(..self.tail.ceil_char_boundary(self.tail.len().saturating_sub(TAIL_BYTES)));
-                self.block = Some(Arc::new(Block::running(self.thread, &self.doing, &self.tail)));
+                self.block = Some(Arc::new(Block::running(self.doing.thread, &self.label, &self.tail)));
                 true
             }
         };
@@ -123,9 +152,9 @@ impl Job {
     }
 
     fn now(&mut self, doing: &str) -> bool {
-        let changed = *self.doing != *doing;
+        let changed = *self.doing.words != *doing;
         if changed {
-            self.doing = doing.into();
+            self.doing.words = doing.into();
         }
         changed
     }

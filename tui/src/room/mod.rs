@@ -10,6 +10,7 @@ use countersign_store::event::Entry;
 use countersign_store::session::{Session, State, ThreadId, Waiting, Work};
 use countersign_store::{ReviewRules, UserName};
 
+pub(crate) use self::live::Doing;
 pub use self::live::Live;
 use self::live::Underway;
 pub use self::presence::{Activity, Presence};
@@ -38,8 +39,7 @@ pub(crate) struct Snapshot {
     pub window: Arc<Window>,
     /// What follows the window: replies as they arrive, and commands as they run.
     pub live: Vec<Item>,
-    /// A few words for each piece of work under way.
-    pub doing: Vec<(Option<ThreadId>, Arc<str>)>,
+    pub doing: Vec<Doing>,
 }
 
 impl Snapshot {

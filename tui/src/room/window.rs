@@ -5,7 +5,7 @@ use std::sync::Arc;
 use countersign_store::Seq;
 use countersign_store::event::Entry;
 
-use crate::transcript::{Block, Item};
+use crate::transcript::{Block, Item, implies};
 
 const MOST_ITEMS: usize = 200;
 const MOST_BYTES: usize = 1024 * 1024;
@@ -24,6 +24,9 @@ impl Window {
 
     /// `streamed` is the block in which people watched this entry arrive, with its layouts.
     pub fn push(&mut self, entry: &Entry, streamed: Option<Arc<Block>>) {
+        while self.items.pop_if(|last| last.block.entry().is_some_and(|last| implies(entry, last))).is_some()
+        {
+        }
         if let Some(last) = self.items.last_mut()
             && let Some(folded) = last.block.fold_in(entry)
         {

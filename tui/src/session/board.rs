@@ -1,6 +1,7 @@
 //! The board above the composer: a run's steps, or else the goal and the to-dos.
 
 use countersign_store::session::{CheckState, GoalStatus, Run, Stage, StepStatus, ThreadId, TodoStatus};
+use jiff::Timestamp;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
@@ -17,8 +18,15 @@ struct Card {
 }
 
 /// At most `height` lines.
-pub(super) fn lines(snapshot: &Snapshot, whole: bool, columns: usize, height: usize) -> Vec<Line<'static>> {
-    let board = snapshot.session.active_run().map(|run| of_run(snapshot, run)).or_else(|| of_todos(snapshot));
+pub(super) fn lines(
+    snapshot: &Snapshot,
+    whole: bool,
+    now: Timestamp,
+    columns: usize,
+    height: usize,
+) -> Vec<Line<'static>> {
+    let board =
+        snapshot.session.active_run().map(|run| of_run(snapshot, run, now)).or_else(|| of_todos(snapshot));
     let Some((title, cards)) = board else { return Vec::new() };
     let room = height.saturating_sub(1);
     let shows_all = cards.len() <= room && (whole || cards.len() <= FEW);
@@ -30,11 +38,13 @@ pub(super) fn lines(snapshot: &Snapshot, whole: bool, columns: usize, height: us
     title.chain(shown.map(|card| truncate(&card.line, columns))).take(height).collect()
 }
 
-fn of_run(snapshot: &Snapshot, run: &Run) -> (Line<'static>, Vec<Card>) {
+fn of_run(snapshot: &Snapshot, run: &Run, now: Timestamp) -> (Line<'static>, Vec<Card>) {
     let steps = run.steps.iter().map(|step| {
         let status = run.step_status(step, &snapshot.session.questions.open);
-        let doing = snapshot.doing.iter().find(|(thread, _)| *thread == Some(ThreadId::Step(step.number)));
-        let doing = doing.filter(|_| status == StepStatus::Running).map(|(_, doing)| &**doing);
+        let doing = snapshot.doing.iter().find(|doing| doing.thread == Some(ThreadId::Step(step.number)));
+        let doing = doing
+            .filter(|_| status == StepStatus::Running)
+            .map(|doing| format!("{}{}", doing.words, doing.time(now)));
         let revised = if step.revised { " (revised)" } else { "" };
         card(status, format!("{}. {}{revised}", step.number, step.title), doing)
     });
@@ -79,7 +89,7 @@ fn title(name: String, count: String) -> Line<'static> {
     Line::from(vec![Span::styled(name, theme::STRONG), Span::styled(count, theme::MUTED)])
 }
 
-fn card(status: StepStatus, name: String, doing: Option<&str>) -> Card {
+fn card(status: StepStatus, name: String, doing: Option<String>) -> Card {
     let (mark, style, moves): (_, Style, _) = match status {
         StepStatus::Queued => ("○", theme::MUTED, false),
         StepStatus::Running => ("▶", theme::BUILD, true),

@@ -4,7 +4,7 @@ use countersign_store::session::Mode;
 use countersign_store::{ADD_A_MODEL, Role, Seq};
 use ratatui::text::{Line, Span};
 
-use super::chrome::{self, Chrome, Panel, margined};
+use super::chrome::{self, Chrome, Occasion, Panel, margined};
 use super::{Visit, board, scene};
 use crate::app::{Errand, Errands, Outlook};
 use crate::composer::slash::{Purpose, command_in};
@@ -49,7 +49,12 @@ impl Visit {
     }
 
     fn frame(&mut self, outlook: &Outlook) -> Frame {
-        let made_for = (outlook.size, outlook.me.role, self.transcript.is_scrolled_back());
+        let made_for = Occasion {
+            size: outlook.size,
+            role: outlook.me.role,
+            scrolled_back: self.transcript.is_scrolled_back(),
+            second: self.is_timing().then(|| outlook.now.as_second()),
+        };
         let kept = self.chrome.take().filter(|chrome| chrome.made_for == made_for);
         let chrome = kept.unwrap_or_else(|| self.dress(made_for, outlook));
         let Chrome { look, top, welcome, popup, bottom, .. } = self.chrome.insert(chrome);
@@ -65,7 +70,7 @@ impl Visit {
         Frame { rows, cursor, scrolls: Some(start..end) }
     }
 
-    fn dress(&mut self, made_for: (Size, Role, bool), outlook: &Outlook) -> Chrome {
+    fn dress(&mut self, made_for: Occasion, outlook: &Outlook) -> Chrome {
         let Size { width, height } = outlook.size;
         let (columns, accent) = (width.saturating_sub(2), theme::accent(self.snapshot.session.mode));
         let air = (height >= ROOMY).then(Line::default);
@@ -94,7 +99,7 @@ impl Visit {
                 }
                 None => {
                     bottom.append(self.composer(outlook));
-                    chrome::status(&self.snapshot, &outlook.me, columns)
+                    chrome::status(&self.snapshot, outlook, columns)
                 }
             };
         bottom.rows.push(margined(status, width));
@@ -113,7 +118,7 @@ impl Visit {
     fn standing(&self, outlook: &Outlook, columns: usize) -> Vec<Line<'static>> {
         let height = outlook.size.height;
         let room = if self.whole_board { height.saturating_sub(10).max(height / 3) } else { height / 3 };
-        let mut lines = board::lines(&self.snapshot, self.whole_board, columns, room);
+        let mut lines = board::lines(&self.snapshot, self.whole_board, outlook.now, columns, room);
         let waiting = self.snapshot.waiting.iter().take(MOST_BANNERS.min(height / 6));
         lines.extend(waiting.map(|waiting| chrome::banner(&self.snapshot, waiting, &outlook.me, columns)));
         lines

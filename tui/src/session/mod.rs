@@ -176,8 +176,14 @@ impl Visit {
         }
     }
 
-    pub fn deadline(&self) -> Option<Timestamp> {
-        self.typing_until
+    pub fn deadline(&self, now: Timestamp) -> Option<Timestamp> {
+        let tick = Timestamp::from_second(now.as_second() + 1).ok().filter(|_| self.is_timing());
+        self.typing_until.into_iter().chain(tick).min()
+    }
+
+    /// Whether the screen shows how long some work has taken.
+    fn is_timing(&self) -> bool {
+        self.layers.is_empty() && !self.snapshot.doing.is_empty()
     }
 
     fn activity(&self) -> Activity {

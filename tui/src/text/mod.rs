@@ -6,6 +6,7 @@ mod tests;
 
 use std::ops::Range;
 
+use countersign_store::text::count;
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -55,6 +56,28 @@ pub fn wrap(line: &Line, columns: usize, indent: &Line) -> Vec<Line<'static>> {
         if start == flat.text.len() {
             return lines;
         }
+    }
+}
+
+/// Wraps to at most `rows` lines, the last of which ends with an ellipsis if there was more.
+pub fn wrap_within(line: &Line, columns: usize, rows: usize) -> Vec<Line<'static>> {
+    let mut lines = wrap(&truncate(line, columns.saturating_mul(rows + 1)), columns, &Line::default());
+    let rest = lines.split_off(rows.min(lines.len()));
+    if let (Some(last), Some(next)) = (lines.last_mut(), rest.into_iter().next()) {
+        last.spans.extend([Span::raw(" ")].into_iter().chain(next).chain([Span::styled("…", theme::MUTED)]));
+        *last = truncate(last, columns);
+    }
+    lines
+}
+
+/// The first line of a text, and a few words on how many follow it.
+pub fn first_line(text: &str) -> (&str, String) {
+    let (first, rest) = text.trim().split_once('\n').unwrap_or((text.trim(), ""));
+    match rest.lines().count() {
+        0 => (first, String::new()),
+        // A call's label is itself cut short when it is long.
+        more if rest.ends_with('…') => (first, format!(" +{more} or more lines")),
+        more => (first, format!(" +{}", count(more, "line"))),
     }
 }
 

@@ -17,6 +17,13 @@ fn lines_are_cut_justified_and_slid() {
 }
 
 #[test]
+fn an_ellipsis_never_gets_a_row_to_itself() {
+    let shown = |text: &str| wrap_within(&text.into(), 7, 2).iter().map(Line::to_string).collect::<Vec<_>>();
+    assert_eq!(shown("one two three four"), ["one two", "three …"]);
+    assert_eq!(shown("one two three"), ["one two", "three"]);
+}
+
+#[test]
 fn a_match_is_marked_across_spans() {
     let line = Line::from(vec![Span::raw("CAF"), Span::styled("É au lait", theme::STRONG)]);
     assert_eq!(highlight(&line, std::iter::once(0..5)).spans[0], Span::styled("CAFÉ", theme::FOUND));

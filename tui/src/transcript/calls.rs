@@ -7,13 +7,13 @@ use countersign_store::text::count;
 use ratatui::text::{Line, Span};
 
 use super::page::Page;
-use crate::text::truncate;
+use crate::text::first_line;
 use crate::{diff, theme};
 
 const READ_ROWS: usize = 2;
 const OUTPUT_LINES: usize = 5;
 const DIFF_LINES: usize = 16;
-const ROWS_FOR_A_LABEL: usize = 3;
+const ROWS_FOR_A_LABEL: usize = 2;
 
 pub(super) fn reads(page: &mut Page, labels: &[String]) {
     let mark = Span::styled("▸", theme::MUTED);
@@ -60,14 +60,18 @@ fn heading(
     label: &str,
     after: impl IntoIterator<Item = Span<'static>>,
 ) {
-    let label = label.trim_end().replace('\n', " ↵ ");
-    let (verb, object) = label.split_at(label.find(' ').unwrap_or(label.len()));
-    let mut line = Line::from(vec![Span::styled(verb, theme::STRONG), Span::raw(object)]);
-    if !page.look.unfolded {
-        line = truncate(&line, page.columns() * ROWS_FOR_A_LABEL);
+    let (first, more) = first_line(label);
+    let (verb, object) = first.split_at(first.find(' ').unwrap_or(first.len()));
+    let mut rows =
+        page.folded(&vec![Span::styled(verb, theme::STRONG), Span::raw(object)].into(), ROWS_FOR_A_LABEL);
+    if page.look.unfolded {
+        rows.extend(label.trim().lines().skip(1).flat_map(|line| page.wrap(&Line::raw(line))));
     }
-    after.into_iter().for_each(|span| line.push_span(span));
-    page.marked(mark, &line);
+    let mut last = rows.pop().unwrap_or_default();
+    last.spans
+        .extend((!page.look.unfolded).then(|| Span::styled(more, theme::MUTED)).into_iter().chain(after));
+    rows.extend(page.wrap(&last));
+    page.marked_rows(mark, rows);
 }
 
 /// The end of a command's output, where its verdict is.
@@ -81,8 +85,7 @@ fn printed(page: &mut Page, text: &str, is_whole: bool) {
     }
     for line in lines.iter().skip(hidden) {
         let line = Line::styled(as_last_drawn(line), theme::MUTED);
-        let line = if page.look.unfolded { line } else { truncate(&line, page.columns() * 2) };
-        page.barred(&bar, &line);
+        page.folded(&line, 1).into_iter().for_each(|row| page.row(bar.clone(), row));
     }
 }
 

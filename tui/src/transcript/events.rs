@@ -24,6 +24,17 @@ pub(super) fn is_shown(entry: &Entry) -> bool {
         if matches!(tool.as_str(), "exit_plan" | "ask_user" | "todo" | "goal") && output.ending == Ending::Done)
 }
 
+/// That a run has started says that its plan is signed, and that the mode is build.
+pub(crate) fn implies(entry: &Entry, earlier: &Entry) -> bool {
+    matches!(entry.event, Event::Run(RunEvent::RunStarted { .. }))
+        && entry.at == earlier.at
+        && matches!(
+            earlier.event,
+            Event::Review(ReviewEvent::PlanApproved { .. })
+                | Event::Session(SessionEvent::ModeChanged { .. })
+        )
+}
+
 pub(super) fn is_slight(entry: &Entry) -> bool {
     !matches!(
         &entry.event,
@@ -97,8 +108,7 @@ fn tell(page: &mut Page, entry: &Entry, words: &str) {
     if let Event::Ledger(LedgerEvent::Snapshotted { .. }) = entry.event {
         line.push_span(Span::styled(" · /changes · /undo", theme::MUTED));
     }
-    let line = if page.look.unfolded { line } else { truncate(&line, page.columns() * TOLD_ROWS) };
-    page.marked(Span::styled(mark, style), &line);
+    page.marked_rows(Span::styled(mark, style), page.folded(&line, TOLD_ROWS));
     // A failed step's output has just been shown with its command.
     if !matches!(entry.event, Event::Run(RunEvent::StepEnded { .. })) {
         speech::lines(page, &Span::raw(" "), rest, style);
@@ -131,7 +141,12 @@ fn plan_card(page: &mut Page, entry: &Entry, proposal: &Proposal) {
     let (plan, bar) = (&proposal.plan, Span::styled("│", theme::PLAN));
     let title = vec![Span::styled("Plan · ", theme::PLAN), Span::styled(&plan.title, theme::STRONG)];
     page.marked(Span::styled("◆", theme::PLAN), &title.into());
-    let sizes = [(plan.steps.len(), "step"), (plan.files().len(), "file"), (plan.diagrams.len(), "diagram")];
+    let sizes = [
+        (plan.steps.len(), "step"),
+        (plan.files().len(), "file"),
+        (plan.diagrams.len(), "diagram"),
+        (plan.questions.len(), "question"),
+    ];
     let sizes = sizes.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
     let facts = [format!("revision {}", proposal.revision)]
         .into_iter()
@@ -144,7 +159,7 @@ fn plan_card(page: &mut Page, entry: &Entry, proposal: &Proposal) {
         return lines.into_iter().for_each(|sourced| page.row(bar.clone(), sourced.line));
     }
     if !plan.summary.is_empty() {
-        page.barred(&bar, &truncate(&Line::raw(&plan.summary), page.columns() * 2));
+        page.folded(&Line::raw(&plan.summary), 2).into_iter().for_each(|row| page.row(bar.clone(), row));
     }
     for (step, number) in plan.steps.iter().zip(1..).take(CARD_STEPS) {
         let line = vec![Span::styled(format!("{number}. "), theme::MUTED), Span::raw(&step.title)];

@@ -17,6 +17,7 @@ use ratatui::text::Line;
 
 use self::block::Layout;
 pub(crate) use self::block::{Block, Item, lock, thread_of};
+pub(crate) use self::events::implies;
 pub(crate) use self::page::Look;
 pub(crate) use self::speech::mentions;
 use self::stretch::Stretch;

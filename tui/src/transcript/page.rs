@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 
 use crate::palette::Palette;
 use crate::terminal::Row;
-use crate::text::wrap;
+use crate::text::{wrap, wrap_within};
 use crate::theme;
 
 /// The column at which all text starts.
@@ -47,10 +47,19 @@ impl<'a> Page<'a> {
         wrap(line, self.columns(), &Line::default())
     }
 
+    /// Wrapped, and unless the transcript is unfolded, cut to so many rows.
+    pub fn folded(&self, line: &Line, rows: usize) -> Vec<Line<'static>> {
+        if self.look.unfolded { self.wrap(line) } else { wrap_within(line, self.columns(), rows) }
+    }
+
     /// Wrapped, with `mark` beside its first row.
     pub fn marked(&mut self, mark: Span<'static>, line: &Line) {
+        self.marked_rows(mark, self.wrap(line));
+    }
+
+    pub fn marked_rows(&mut self, mark: Span<'static>, lines: Vec<Line<'static>>) {
         let marks = std::iter::once(mark).chain(std::iter::repeat(Span::raw(" ")));
-        marks.zip(self.wrap(line)).for_each(|(mark, line)| self.row(mark, line));
+        marks.zip(lines).for_each(|(mark, line)| self.row(mark, line));
     }
 
     /// Wrapped, with `bar` beside every row.

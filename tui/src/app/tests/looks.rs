@@ -86,6 +86,41 @@ fn a_token_changes_one_row_and_the_commit_moves_none() {
     assert_eq!(remade(&second[2..20], &it.app.draw().rows[2..20]), 0);
 }
 
+#[test]
+fn slow_work_is_timed_in_one_row_and_an_idle_screen_never_wakes() {
+    let mut it = Sitting::new("alice", 80, 24);
+    assert_eq!(it.app.deadline(), None);
+    it.meanwhile("alice", |rules, alice| rules.prompt(alice, "Hello").unwrap());
+    let before = it.shows("Thinking…  ").shown();
+    assert_eq!(it.app.deadline(), Timestamp::from_second(1).ok());
+
+    it.app.outlook.now = Timestamp::from_second(72).unwrap();
+    let after = it.shows("Thinking… 1m 12s · ctrl+c stops").shown();
+    assert_eq!(before.lines().zip(after.lines()).filter(|(old, new)| old != new).count(), 1);
+}
+
+#[test]
+fn a_script_shows_its_first_line_and_output_a_row_for_each_until_they_are_unfolded() {
+    let mut it = Sitting::new("alice", 40, 20);
+    it.happens(call(
+        "bash",
+        "$ python <<PY\nprint(1)\nPY",
+        Output::done(format!("{}end", "long ".repeat(20))),
+    ));
+    it.shows("● $ python <<PY +2 lines\n │ long long long long long long long …\n\n");
+    it.press("\x14").shows("● $ python <<PY\n   print(1)\n   PY\n").shows("end");
+}
+
+#[test]
+fn a_banner_says_what_its_first_line_leaves_out() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.submit("# Export\n## Questions\n1. Which separator?\n");
+    it.shows("by bob · 1 question").shows("waits for review · 1 question");
+    it.asks_to_run("cat >> notes <<END\nmore\nEND");
+    it.app.outlook.size = Size::new(42, 20);
+    it.shows("▌ ? cat >> notes <<END +2 lines · ctrl+o");
+}
+
 const HOME: &str = "\x1b[H";
 const END: &str = "\x1b[F";
 const PAGE_UP: &str = "\x1b[5~";

@@ -75,12 +75,16 @@ impl Sitting {
     }
 
     fn asks_permission(&mut self) {
+        self.asks_to_run("make deploy");
+    }
+
+    fn asks_to_run(&mut self, command: &str) {
         let question = Question {
             id: self.stage.session.questions.last.next(),
             kind: QuestionKind::Permission,
             about: About::Start,
             text: "Run a command: it can change files".into(),
-            preview: Some(Preview::Command("make deploy".into())),
+            preview: Some(Preview::Command(command.into())),
             options: Vec::new(),
             grants: Vec::new(),
             proposal: None,

@@ -72,6 +72,23 @@ fn the_last_option_picked_becomes_context() {
 }
 
 #[test]
+fn the_option_under_the_cursor_is_the_one_offered_and_more_words_start_a_line() {
+    for tab in ["", "\t"] {
+        let mut stage = reviewing("rita");
+        stage.size.width = 40;
+        stage
+            .press(tab)
+            .find("Europe")
+            .press("\r")
+            .shows("▌ Semicolon")
+            .shows("Semicolon what Excel expects in much\n of Europe");
+        stage.press("\r").press("And LF\r");
+        let context = &stage.session.review.latest().unwrap().contexts[0];
+        assert_eq!(context.text, "Which separator? → Semicolon\nAnd LF");
+    }
+}
+
+#[test]
 fn an_edit_starts_at_the_cursor_and_only_a_change_makes_a_revision() {
     let mut stage = reviewing("bob");
     stage.press("e\x13").shows("Nothing changed");

@@ -138,3 +138,11 @@ fn drift_is_announced_when_its_warning_is_out_of_view() {
     stage.meanwhile("bob", |_, _| ());
     stage.shows("docs/export.md changed after");
 }
+
+#[test]
+fn a_tab_that_an_approval_empties_gives_way_to_the_plan() {
+    let mut stage = reviewing("rita");
+    stage.press("tWhy csv?\r").shows("[Discussion]");
+    stage.meanwhile("bob", |rules, bob| rules.approve(bob, FIRST, Default::default())).unwrap();
+    stage.shows("[Full plan]").shows("Reports download");
+}
