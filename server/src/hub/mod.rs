@@ -52,9 +52,7 @@ impl Hub {
     ) -> Result<Arc<Self>, Refusal> {
         let settings = settings.recorded(&store, None).await?;
         let (roster, summaries) = store.read(|db| Ok((db.roster()?, db.summaries()?))).await?;
-        let mcp = mcp::Servers::default();
-        mcp.configure(&settings.config.mcp);
-        Ok(Arc::new(Self {
+        let hub = Arc::new(Self {
             sources,
             address,
             started: Timestamp::now(),
@@ -65,12 +63,14 @@ impl Hub {
             folders: Folders::default(),
             notepads: Notepads::default(),
             sandbox: Arc::new(Sandbox::new()),
-            mcp,
+            mcp: mcp::Servers::default(),
             config_file: ConfigFile::new(&settings.config),
             settings: watch::Sender::new(Arc::new(settings)),
             roster: watch::Sender::new(Arc::new(roster)),
             changing_people: tokio::sync::Mutex::default(),
-        }))
+        });
+        hub.configure_mcp(&hub.settings());
+        Ok(hub)
     }
 
     pub fn settings(&self) -> Arc<Settings> {
@@ -78,9 +78,20 @@ impl Hub {
     }
 
     pub fn set_settings(&self, settings: Settings) {
-        self.mcp.configure(&settings.config.mcp);
+        self.configure_mcp(&settings);
         self.settings.send_replace(Arc::new(settings));
         self.close_revoked();
+    }
+
+    fn configure_mcp(&self, settings: &Settings) {
+        let offered = settings.sites.iter().map(|site| site.workspace.path.clone());
+        let host = mcp::Host {
+            sandbox: self.sandbox.clone(),
+            data: self.sources.data.clone(),
+            config: [self.sources.file.clone(), self.sources.named.clone(), self.sources.target()],
+            workspaces: offered.chain(self.sessions.workspaces()).collect(),
+        };
+        self.mcp.configure(&settings.config.mcp, &host);
     }
 
     fn close_revoked(&self) {

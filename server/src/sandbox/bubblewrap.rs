@@ -39,6 +39,7 @@ impl Bubblewrap {
     /// The supervisor is the first process of its namespace: nothing in there can signal or outlive it.
     pub fn supervisor(&self, reach: &Reach) -> Command {
         let mut command = Command::new(self.program);
+        command.env_clear();
         command.args(["--unshare-pid", "--as-pid-1", "--unshare-ipc", "--cap-drop", "ALL"]);
         command.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]);
         for path in &reach.write {

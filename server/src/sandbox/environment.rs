@@ -5,12 +5,16 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use countersign_store::permission::Access;
+use serde::{Deserialize, Serialize};
 
 use super::Place;
 
 const PLAIN: &str = "PATH USER LOGNAME LANG LANGUAGE LC_ALL LC_CTYPE LC_COLLATE LC_MESSAGES TZ \
     HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy \
     CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH RUSTUP_TOOLCHAIN PYENV_VERSION RBENV_VERSION GOTOOLCHAIN";
+
+/// All that an unconfined program gets: none of these can make it load code from a workspace.
+const UNCONFINED: &str = "HOME LANG LC_ALL LOGNAME TMPDIR TZ USER";
 
 /// Passed on unless they carry a password.
 const MIRRORS: &str = "PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_DEFAULT_INDEX UV_INDEX_URL GOPROXY GOSUMDB \
@@ -43,12 +47,14 @@ const BUILD_OUTPUT: [(&str, &str); 6] = [
     ("COVERAGE_FILE", "coverage"),
 ];
 
-#[derive(Clone, Default)]
-pub struct Environment(pub BTreeMap<OsString, OsString>);
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Environment(pub BTreeMap<String, OsString>);
 
 impl Environment {
     pub fn of_server() -> Self {
-        Self(std::env::vars_os().collect())
+        Self(
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value))).collect(),
+        )
     }
 
     pub fn path(&self, name: &str) -> Option<PathBuf> {
@@ -81,10 +87,16 @@ impl Environment {
                 passed.set("CARGO_HOME", cargo);
             }
         }
+        passed.0.extend(self.only(self.inherited(place)).0);
         passed
-            .0
-            .extend(self.inherited(place).filter_map(|name| Some((name.into(), self.get(name)?.clone()))));
-        passed
+    }
+
+    pub fn for_unconfined(&self) -> Self {
+        self.only(UNCONFINED.split_whitespace())
+    }
+
+    fn only<'a>(&self, names: impl Iterator<Item = &'a str>) -> Self {
+        Self(names.filter_map(|name| Some((name.into(), self.get(name)?.clone()))).collect())
     }
 
     fn inherited<'a>(&'a self, place: &'a Place) -> impl Iterator<Item = &'a str> {
@@ -118,7 +130,7 @@ impl Environment {
     }
 
     fn get(&self, name: &str) -> Option<&OsString> {
-        self.0.get(std::ffi::OsStr::new(name))
+        self.0.get(name)
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) {

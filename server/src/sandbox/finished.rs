@@ -14,6 +14,7 @@ const NETWORK_DENIALS: [&str; 6] = [
     "eai_again",
     "offline mode",
 ];
+const GIT_IS_LOST: [&str; 2] = ["fatal: not a git repository", "warning: not a git repository"];
 
 const READ_ONLY: &str = "In plan mode the workspace is read-only and there is no network; write only under \
     $TMPDIR. To read more outside the workspace, an admin adds the path to `read` under [sandbox].";
@@ -37,6 +38,8 @@ pub struct Finished {
     pub(super) access: Access,
     /// Git's hooks and configuration that the command had changed.
     pub(super) put_back: Vec<String>,
+    /// What to say if git found no repository.
+    pub(super) closed_repository: Option<String>,
 }
 
 impl Finished {
@@ -64,8 +67,12 @@ impl Finished {
     }
 
     /// A command that succeeds may just be showing such words, so only the shell's own complaints count then.
-    fn denial(&self) -> Option<&'static str> {
+    fn denial(&self) -> Option<&str> {
         let output = self.output.to_ascii_lowercase();
+        let git_is_lost = |line: &str| GIT_IS_LOST.iter().any(|sign| line.starts_with(sign));
+        if let Some(why) = self.closed_repository.as_deref().filter(|_| output.lines().any(git_is_lost)) {
+            return Some(why);
+        }
         let complaints = || output.lines().filter(|line| !self.succeeded() || line.starts_with("bash: "));
         let saying = |signs: &[&str]| complaints().find(|line| signs.iter().any(|sign| line.contains(sign)));
         match self.access {
@@ -82,7 +89,7 @@ impl Finished {
         (!self.put_back.is_empty()).then(|| {
             format!(
                 "Commands may not change git's hooks or configuration. Put back as before: {paths}. \
-                 The changed versions lie beside them, as *.rejected."
+                 The changed versions lie beside them, as *.rejected. Nothing else in .git is restored."
             )
         })
     }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use cap_std::fs::{Dir, Permissions, PermissionsExt};
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,7 @@ pub struct Baselines(Mutex<HashMap<PathBuf, Weak<GitControls>>>);
 
 impl Baselines {
     pub fn of(&self, folder: &Path) -> io::Result<Arc<GitControls>> {
-        let mut in_use = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut in_use = crate::lock(&self.0);
         in_use.retain(|_, baseline| baseline.strong_count() > 0);
         if let Some(baseline) = in_use.get(folder).and_then(Weak::upgrade) {
             return Ok(baseline);

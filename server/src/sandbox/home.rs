@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::{Dir, OpenOptions};
 
 use super::Place;
-use super::reach::resolve;
+use super::reach::absolute;
 use super::toolchains::Toolchains;
 
 /// The real configuration may hold tokens. Any other that git finds outranks this one.
@@ -28,7 +28,7 @@ pub fn private_folder(path: &Path) -> io::Result<PathBuf> {
 pub fn furnish(place: &Place, toolchains: &Toolchains) -> io::Result<()> {
     let home = Dir::open_ambient_dir(&place.cache, cap_std::ambient_authority())?;
     let configured =
-        [&place.settings.read, &place.settings.write].map(|paths| resolve(paths, place, toolchains));
+        [&place.settings.read, &place.settings.write].map(|paths| absolute(paths, place, toolchains));
     for target in configured.iter().flatten().chain(&toolchains.personal) {
         let name = toolchains.homes.iter().find_map(|real| target.strip_prefix(real).ok());
         if let Some(name) = name.filter(|_| !target.starts_with(&place.folder) && target.exists()) {

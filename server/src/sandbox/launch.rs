@@ -16,7 +16,7 @@ use super::output::Output;
 use super::reach::Reach;
 use super::supervisor::{self, Orders, Outcome};
 use super::toolchains::Toolchains;
-use super::{Exit, Finished, Job, Place, Sandbox, SandboxError, home};
+use super::{Exit, Finished, Job, Place, Sandbox, SandboxError, home, repository};
 
 /// How long killed processes may take to go. One that waits on a dead disk never does.
 const GRACE: Duration = Duration::from_secs(5);
@@ -24,14 +24,66 @@ const GRACE: Duration = Duration::from_secs(5);
 /// As much as a pipe holds.
 const READ_SIZE: usize = 64 * 1024;
 
-pub struct Running {
+impl Sandbox {
+    /// All but what to run. Blocks on the file system.
+    pub(super) fn confined_orders(&self, place: &Place, access: Access) -> io::Result<Orders> {
+        let (scratch, cache) = (home::private_folder(&place.scratch)?, home::private_folder(&place.cache)?);
+        let place = &Place { scratch, cache, ..place.clone() };
+        let toolchains = Toolchains::of(&self.inherited);
+        home::furnish(place, &toolchains)?;
+        Ok(Orders {
+            environment: self.inherited.for_command(place, access),
+            folder: place.folder.clone(),
+            network: access == Access::Write,
+            reach: Reach::of(place, access, &toolchains),
+            landlock: self.layers.landlock.ok(),
+            in_bubblewrap: self.layers.bubblewrap().is_ok(),
+            ..Orders::default()
+        })
+    }
+}
+
+/// A supervisor that waits for its orders.
+pub struct Supervised {
     /// Orders go out and the outcome comes back. When it closes, for whatever reason, the command dies.
-    lifeline: UnixStream,
-    orders: String,
-    output: pipe::Receiver,
-    access: Access,
+    pub lifeline: UnixStream,
+    pub orders: String,
     /// Keeps the git baseline until the supervisor has used it, even if this is dropped first.
     keeper: JoinHandle<()>,
+}
+
+impl Supervised {
+    pub fn start(sandbox: &Sandbox, orders: &Orders, output: OwnedFd, errors: OwnedFd) -> io::Result<Self> {
+        let mut command = match sandbox.layers.bubblewrap().ok().filter(|_| orders.in_bubblewrap) {
+            Some(bubblewrap) => bubblewrap.supervisor(&orders.reach),
+            None => supervisor::command()?,
+        };
+        let (lifeline, their_line) = socket_pair()?;
+        command.stdin(their_line).stdout(output).stderr(errors);
+        // In a group of its own, the supervisor survives a signal to the server's and can clean up.
+        command.process_group(0);
+        let mut supervisor = tokio::process::Command::from(command).spawn()?;
+        let baseline = orders.git.clone();
+        let keeper = tokio::spawn(async move {
+            _ = supervisor.wait().await;
+            drop(baseline);
+        });
+        Ok(Self { lifeline, orders: serde_json::to_string(orders)? + "\n", keeper })
+    }
+}
+
+/// Our end, and a child's, which blocks.
+pub fn socket_pair() -> io::Result<(UnixStream, OwnedFd)> {
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+    ours.set_nonblocking(true)?;
+    Ok((UnixStream::from_std(ours)?, theirs.into()))
+}
+
+pub struct Running {
+    supervised: Supervised,
+    output: pipe::Receiver,
+    access: Access,
+    closed_repository: Option<String>,
 }
 
 impl Running {
@@ -40,51 +92,29 @@ impl Running {
         if !place.folder.is_dir() {
             return Err(SandboxError::NoFolder(place.folder.clone()));
         }
-        let (scratch, cache) = (home::private_folder(&place.scratch)?, home::private_folder(&place.cache)?);
-        let place = &Place { scratch, cache, ..place.clone() };
-        let toolchains = Toolchains::of(&sandbox.inherited);
-        home::furnish(place, &toolchains)?;
-        let reach = Reach::of(place, job.access, &toolchains);
-
-        let bubblewrap = sandbox.layers.bubblewrap().ok();
-        let git_is_safe = job.access == Access::Read || (bubblewrap.is_some() && reach.frozen_git.is_some());
-        let baseline = (!git_is_safe).then(|| sandbox.baselines.of(&place.folder)).transpose()?;
-        let mut command = match bubblewrap {
-            Some(bubblewrap) => bubblewrap.supervisor(&reach),
-            None => supervisor::command()?,
-        };
+        let orders = sandbox.confined_orders(place, job.access)?;
+        let git_is_safe =
+            job.access == Access::Read || (orders.in_bubblewrap && orders.reach.frozen_git.is_some());
         let orders = Orders {
-            command: job.command,
-            folder: place.folder.clone(),
-            network: job.access == Access::Write,
-            reach,
-            landlock: sandbox.layers.landlock.ok(),
-            in_bubblewrap: bubblewrap.is_some(),
-            git: baseline.clone(),
+            program: "bash".into(),
+            arguments: vec!["-c".into(), "--".into(), job.command],
+            git: (!git_is_safe).then(|| sandbox.baselines.of(&place.folder)).transpose()?,
+            ..orders
         };
-        let orders = serde_json::to_string(&orders).map_err(io::Error::from)? + "\n";
-
-        let (lifeline, their_line) = std::os::unix::net::UnixStream::pair()?;
-        let (output, their_output) = io::pipe()?;
-        command.env_clear().envs(sandbox.inherited.for_command(place, job.access).0);
-        command.stdin(OwnedFd::from(their_line)).stdout(their_output.try_clone()?).stderr(their_output);
-        // In a group of its own, the supervisor survives a signal to the server's and can clean up.
-        command.process_group(0);
-        let mut supervisor = tokio::process::Command::from(command).spawn()?;
-        let keeper = tokio::spawn(async move {
-            _ = supervisor.wait().await;
-            drop(baseline);
-        });
-        lifeline.set_nonblocking(true)?;
-        let (lifeline, output) =
-            (UnixStream::from_std(lifeline)?, pipe::Receiver::from_owned_fd(output.into())?);
-        Ok(Self { lifeline, orders, output, access: job.access, keeper })
+        let (output, theirs) = io::pipe()?;
+        Ok(Self {
+            supervised: Supervised::start(sandbox, &orders, theirs.try_clone()?.into(), theirs.into())?,
+            output: pipe::Receiver::from_owned_fd(output.into())?,
+            access: job.access,
+            closed_repository: repository::why_closed(place, &orders.reach).filter(|_| sandbox.confines()),
+        })
     }
 
     pub async fn finish(mut self, timeout: Duration, on_output: impl FnMut(&str)) -> io::Result<Finished> {
         let mut output = Output::new(on_output);
         let mut buffer = vec![0; READ_SIZE];
-        let mut ending = pin!(hear_outcome(self.lifeline, self.orders, timeout));
+        let Supervised { lifeline, orders, keeper } = self.supervised;
+        let mut ending = pin!(hear_outcome(lifeline, orders, timeout));
         let outcome = loop {
             tokio::select! {
                 outcome = &mut ending => break outcome,
@@ -95,14 +125,20 @@ impl Running {
             }
         };
         // The next command must take a baseline of its own.
-        self.keeper.abort();
-        _ = self.keeper.await;
+        keeper.abort();
+        _ = keeper.await;
         // What the pipe still holds is the last output: its end may never come.
         let length = rustix::io::read(&self.output, &mut buffer).unwrap_or(0);
         output.push(&buffer[..length]);
         let output = output.finish();
         match outcome {
-            Some(Outcome { exit, put_back }) => Ok(Finished { exit, output, access: self.access, put_back }),
+            Some(Outcome { exit, put_back }) => Ok(Finished {
+                exit,
+                output,
+                access: self.access,
+                put_back,
+                closed_repository: self.closed_repository,
+            }),
             // A supervisor, or bubblewrap, that gives up says why on its last line.
             None => Err(io::Error::other(output.lines().last().unwrap_or("its supervisor was killed"))),
         }

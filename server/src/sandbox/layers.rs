@@ -38,8 +38,9 @@ impl Layers {
 
     pub fn describe(&self) -> Vec<Layer> {
         let unconfined = |why| format!("plan mode has no shell and every command asks: {why}");
-        let unmounted =
-            |why| format!("commands that may write can change .git, and have no terminals: {why}");
+        let unmounted = |why| {
+            format!("commands that may write can damage .git and its history, and have no terminals: {why}")
+        };
         vec![
             Layer { name: "Landlock and seccomp", problem: self.landlock.err().map(unconfined) },
             Layer { name: "bubblewrap", problem: self.bubblewrap().err().map(unmounted) },

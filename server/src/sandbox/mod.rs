@@ -1,7 +1,7 @@
 //! What a command may touch: the one seam for "run this command in that workspace".
 //!
 //! The server works out a command's [`reach`] and [`environment`], and hands both to a
-//! [`supervisor`] process, which confines the shell and outlives everything that it starts.
+//! [`supervisor`] process, which confines the program and outlives everything that it starts.
 
 mod bubblewrap;
 mod environment;
@@ -10,8 +10,11 @@ mod git_controls;
 mod home;
 mod launch;
 mod layers;
+mod links;
 mod output;
 mod reach;
+mod repository;
+mod service;
 mod supervisor;
 mod toolchains;
 
@@ -21,7 +24,7 @@ mod platform;
 
 #[cfg(test)]
 #[cfg(target_os = "linux")]
-mod tests;
+pub mod tests;
 
 use std::io;
 use std::path::PathBuf;
@@ -37,7 +40,9 @@ use self::git_controls::Baselines;
 use self::launch::Running;
 pub use self::layers::Layer;
 use self::layers::Layers;
+pub use self::links::{Link, resolve};
 pub use self::output::LIVE_LIMIT;
+pub use self::service::{Program, Service};
 pub use self::supervisor::supervise_if_asked;
 
 /// The kernel's limit on one argument, less its closing zero.
@@ -91,6 +96,13 @@ pub enum SandboxError {
     Nul,
     #[error("the workspace folder {0} is gone; put it back, or start a session in another")]
     NoFolder(PathBuf),
+    #[error("there is no program {0} outside the workspaces; install it, or give its whole path")]
+    NoProgram(String),
+    #[error(
+        "{0} is in a workspace or is the server's own; keep the program's files elsewhere, \
+         and set `sandbox = false` if it is to work on a workspace's folder"
+    )]
+    Hidden(PathBuf),
     #[error("the sandbox could not run the command: {0}; `countersign doctor` checks the sandbox")]
     Failed(#[from] io::Error),
 }
@@ -143,11 +155,5 @@ impl Sandbox {
             _ if job.command.contains('\0') => Err(SandboxError::Nul),
             _ => Ok(()),
         }
-    }
-}
-
-impl Default for Sandbox {
-    fn default() -> Self {
-        Self::new()
     }
 }

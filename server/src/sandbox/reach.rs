@@ -9,7 +9,9 @@ use countersign_store::permission::Access;
 use serde::{Deserialize, Serialize};
 
 use super::Place;
+use super::links::resolve_avoiding;
 use super::toolchains::Toolchains;
+use crate::config::expand_home;
 
 /// Every path is canonical, and stands for all that lies below it.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ impl Reach {
     pub fn of(place: &Place, access: Access, toolchains: &Toolchains) -> Self {
         let hidden = canonical(&place.hidden);
         let closed = Closed { credentials: canonical(&toolchains.credentials), hidden };
-        let configured = |paths| closed.outside_hidden(place, &resolve(paths, place, toolchains));
+        let configured = |paths| closed.outside_hidden(place, &absolute(paths, place, toolchains));
         let mut readable = configured(&place.settings.read);
         let mut writable = configured(&place.settings.write);
         let installed = closed.outside_hidden(place, toolchains.shared.iter().chain(&toolchains.personal));
@@ -60,7 +62,7 @@ impl Reach {
         let git = place.folder.join(".git");
         let in_workspace = entries_below(&place.folder, &closed.hidden).filter(|path| path.is_file());
         self.masked = in_workspace.filter(|path| !is_tracked(&place.folder, path)).cloned().collect();
-        let thawed = resolve(&place.settings.write, place, toolchains).contains(&git);
+        let thawed = absolute(&place.settings.write, place, toolchains).contains(&git);
         self.frozen_git = Some(git).filter(|git| !thawed && git.exists() && !git.is_symlink());
     }
 }
@@ -76,12 +78,9 @@ fn is_tracked(folder: &Path, file: &Path) -> bool {
 }
 
 /// The paths of a setting, made absolute.
-pub fn resolve(paths: &[PathBuf], place: &Place, toolchains: &Toolchains) -> Vec<PathBuf> {
-    let absolute = |path: &PathBuf| match path.strip_prefix("~") {
-        Ok(rest) => Some(toolchains.homes.first()?.join(rest)),
-        Err(_) => Some(from_folder(&place.folder, path)),
-    };
-    paths.iter().filter_map(absolute).collect()
+pub fn absolute(paths: &[PathBuf], place: &Place, toolchains: &Toolchains) -> Vec<PathBuf> {
+    let home = toolchains.homes.first().map(PathBuf::as_path);
+    paths.iter().map(|path| from_folder(&place.folder, &expand_home(path, home))).collect()
 }
 
 /// Takes leading `..` off the folder, so that the result starts with it only if it passes through it.
@@ -105,10 +104,9 @@ impl Closed {
         place: &Place,
         paths: impl IntoIterator<Item = &'a PathBuf>,
     ) -> BTreeSet<PathBuf> {
-        let is_trusted = |path: &&PathBuf| !path.starts_with(&place.folder) && !is_within(path, &self.hidden);
-        let mut paths = canonical(paths.into_iter().filter(is_trusted));
-        paths.retain(|path| !is_within(path, &self.hidden));
-        paths
+        let is_avoided = |step: &Path| step.starts_with(&place.folder) || is_within(step, &self.hidden);
+        let real = paths.into_iter().filter_map(|path| resolve_avoiding(path, is_avoided));
+        real.filter(|path| path.exists()).collect()
     }
 
     /// Landlock can only allow, so a folder with something closed in it is granted entry by entry.
@@ -136,7 +134,7 @@ fn entries_below<'a>(folder: &'a Path, paths: &'a BTreeSet<PathBuf>) -> impl Ite
 }
 
 /// Those that exist, with their links resolved.
-fn canonical<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
+pub fn canonical<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
     paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
 }
 

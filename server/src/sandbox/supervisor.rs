@@ -1,4 +1,4 @@
-//! The process between the server and a shell, which leaves nothing running.
+//! The process between the server and a shell or other program, which leaves nothing running.
 //!
 //! It is this same binary started afresh, so that starting it copies none of the server's memory.
 //! Its standard input is a socket to the server. The kernel closes that however the server ends,
@@ -16,6 +16,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, wait};
 use serde::{Deserialize, Serialize};
 
+use super::environment::Environment;
 use super::git_controls::GitControls;
 use super::layers::Abi;
 use super::reach::Reach;
@@ -23,9 +24,13 @@ use super::{Exit, platform};
 
 pub const FLAG: &str = "--supervise-command";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Orders {
-    pub command: String,
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    /// The supervisor's own is empty: it starts unconfined, where `LD_LIBRARY_PATH` could lead into a workspace.
+    pub environment: Environment,
+    pub input: Input,
     pub folder: PathBuf,
     pub network: bool,
     pub reach: Reach,
@@ -33,6 +38,14 @@ pub struct Orders {
     pub in_bubblewrap: bool,
     /// What to put back afterwards.
     pub git: Option<Arc<GitControls>>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub enum Input {
+    #[default]
+    Nothing,
+    /// Standard output is a socket, and the program reads from it too.
+    Conversation,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +65,7 @@ pub fn supervise_if_asked() {
 pub fn command() -> io::Result<Command> {
     let mut command = Command::new(platform::this_binary()?);
     // Under another name, it is spared by whoever kills the server by name.
-    command.arg0("supervisor").arg(FLAG);
+    command.arg0("supervisor").arg(FLAG).env_clear();
     Ok(command)
 }
 
@@ -61,16 +74,20 @@ fn supervise() -> io::Result<()> {
     let orders: Arc<Orders> = Arc::new(serde_json::from_str(&orders?)?);
     let mut lifeline = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
 
-    let mut bash = Command::new("bash");
-    bash.args(["-c", "--", &orders.command]).current_dir(&orders.folder).stdin(Stdio::null());
-    let shell = platform::spawn(bash, &orders)
-        .map_err(|error| io::Error::other(format!("bash did not start: {error}")))?;
+    let mut program = Command::new(&orders.program);
+    program.args(&orders.arguments).envs(&orders.environment.0).current_dir(&orders.folder);
+    program.stdin(match orders.input {
+        Input::Nothing => Stdio::null(),
+        Input::Conversation => io::stdout().as_fd().try_clone_to_owned()?.into(),
+    });
+    let child = platform::spawn(program, &orders)
+        .map_err(|error| io::Error::other(format!("{} did not start: {error}", orders.program.display())))?;
     let watching = std::thread::Builder::new().spawn(move || {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
-        _ = kill_process_group(shell, Signal::KILL);
+        _ = kill_process_group(child, Signal::KILL);
     });
-    let exit = watching.and_then(|_| wait_for(shell));
-    _ = kill_process_group(shell, Signal::KILL);
+    let exit = watching.and_then(|_| wait_for(child));
+    _ = kill_process_group(child, Signal::KILL);
     platform::kill_descendants();
 
     let put_back = orders.git.as_ref().map(|git| git.put_back(&orders.folder)).transpose()?;
@@ -79,10 +96,10 @@ fn supervise() -> io::Result<()> {
 }
 
 /// Also reaps the orphans that end meanwhile.
-fn wait_for(shell: Pid) -> io::Result<Exit> {
+fn wait_for(child: Pid) -> io::Result<Exit> {
     loop {
         match wait(WaitOptions::empty()) {
-            Ok(Some((ended, status))) if ended == shell => {
+            Ok(Some((ended, status))) if ended == child => {
                 let by_signal = || Exit::Signal(status.terminating_signal().unwrap_or_default());
                 return Ok(status.exit_status().map_or_else(by_signal, Exit::Code));
             }

@@ -30,7 +30,6 @@ const HOME_CREDENTIALS: &str = ".ssh .gnupg .aws .azure .kube .docker .netrc .gi
 
 const IN_CARGO_HOME: &str = "config.toml registry git";
 
-/// What the programs in a `bin` folder load from beside it.
 const BESIDE_BIN: &str = "lib lib64 libexec include pyvenv.cfg";
 
 pub struct Toolchains {
@@ -51,10 +50,8 @@ impl Toolchains {
                 homes.push(home);
             }
         }
-        let prefixes =
-            search_path.iter().filter(|folder| folder.ends_with("bin")).filter_map(|bin| bin.parent());
         let shared = (each_in(Path::new("/"), SYSTEM))
-            .chain(prefixes.flat_map(|prefix| each_in(prefix, BESIDE_BIN)))
+            .chain(search_path.iter().flat_map(|folder| beside_bin(folder)))
             .chain(server.cargo_home().iter().flat_map(|cargo| each_in(cargo, IN_CARGO_HOME)))
             .chain(server.locations())
             .chain(search_path.iter().cloned())
@@ -69,6 +66,15 @@ impl Toolchains {
         let personal = homes.iter().flat_map(|home| each_in(home, IN_HOME)).collect();
         Self { homes, personal, shared, credentials }
     }
+}
+
+/// What the programs in a `bin` folder load from beside it.
+pub fn beside_bin(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    folder
+        .parent()
+        .filter(|_| folder.ends_with("bin"))
+        .into_iter()
+        .flat_map(|prefix| each_in(prefix, BESIDE_BIN))
 }
 
 /// `/home/alice` for `/home/alice/.cargo/bin`.

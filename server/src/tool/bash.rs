@@ -7,7 +7,7 @@ use countersign_store::permission::{Access, PermissionMode, Petition, Preview};
 use serde::Deserialize;
 
 use super::gate::{Stop, Terms, Tried};
-use super::{Toolbox, blocking, command_line};
+use super::{Toolbox, command_line};
 use crate::sandbox::{Finished, Job, SandboxError};
 
 const USUAL_SECONDS: u64 = 120;
@@ -51,13 +51,7 @@ pub(super) async fn run(
     let running = toolbox.sandbox.run(&terms.place, job, on_output);
     let finished = match terms.access {
         Access::Read => running.await,
-        Access::Write => {
-            let (seen, reader) = (toolbox.seen.clone(), terms.reader.clone());
-            let (untouched, seen, reader) = blocking(move || (seen.untouched(&reader), seen, reader)).await?;
-            let finished = toolbox.snapshots.watch(running).await;
-            blocking(move || seen.excuse(&reader, &untouched)).await?;
-            finished
-        }
+        Access::Write => toolbox.seen.excusing(&terms.reader, running).await?,
     };
     Ok(report(finished))
 }

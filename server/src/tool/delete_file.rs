@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::Desk;
 use super::gate::{Stop, Tried};
 use super::rewrite::{changed, diff};
-use super::target::Link;
 use super::text_file::TextFile;
+use crate::sandbox::Link;
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::Desk;
 use super::gate::{Stop, Tried};
-use super::target::Link;
 use super::text_file::{SIZE_LIMIT_MIB, line_ends, with_line_ends_of};
+use crate::sandbox::Link;
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {

@@ -1,5 +1,6 @@
 //! The terms that a call runs under, and the rules that refuse it or make it ask.
 
+use countersign_store::Refusal;
 use countersign_store::change::ChangeKind;
 use countersign_store::chat::Output;
 use countersign_store::permission::{Access, Allowance, PermissionMode, Petition, Preview};
@@ -7,8 +8,8 @@ use countersign_store::plan::Promise;
 use countersign_store::risk::{self, Risk};
 
 use super::WebSettings;
-use super::target::{Link, Target};
-use crate::sandbox::Place;
+use super::target::Target;
+use crate::sandbox::{Link, Place};
 
 /// What holds at the moment of one call.
 #[derive(Clone, Debug)]
@@ -34,6 +35,12 @@ pub(super) enum Stop {
     Failed(String),
     Refused(String),
     Asks(Petition),
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Failed(refusal.message)
+    }
 }
 
 pub(super) type Tried<T = Output> = Result<T, Stop>;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use countersign_store::chat::{Output, TOOL_OUTPUT_LIMIT};
@@ -14,6 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::bash::report;
 use super::gate::{Stop, Tried};
+use crate::lock;
 use crate::sandbox::{Job, LIVE_LIMIT, Place, Sandbox};
 use crate::vcs::Snapshots;
 
@@ -78,7 +79,7 @@ impl Jobs {
         place: Place,
         job: Job,
     ) -> Tried {
-        let mut kept = self.kept();
+        let mut kept = lock(&self.kept);
         if kept.values().filter(|job| job.progress.borrow().ending.is_none()).count() >= RUNNING_LIMIT {
             return Err(Stop::Failed(format!(
                 "{RUNNING_LIMIT} background jobs is the limit; stop one first."
@@ -110,25 +111,21 @@ impl Jobs {
             None if stop == Some(true) => Output::done(format!("Stopped job {id}.\n{unread}")),
             None => return Ok(Output::done(format!("Job {id} is running.\n{unread}"))),
         };
-        self.kept().remove(&id);
+        lock(&self.kept).remove(&id);
         Ok(state)
     }
 
     pub(super) fn end_all(&self) {
-        for job in mem::take(&mut *self.kept()).into_values() {
+        for job in mem::take(&mut *lock(&self.kept)).into_values() {
             job.progress.send_modify(|now| _ = now.ending.get_or_insert_with(Output::interrupted));
         }
     }
 
     fn progress(&self, id: u64) -> Tried<watch::Sender<Progress>> {
-        let kept = self.kept();
+        let kept = lock(&self.kept);
         kept.get(&id).map(|job| job.progress.clone()).ok_or_else(|| {
             let others = if kept.is_empty() { "none".into() } else { list(kept.keys()) };
             Stop::Failed(format!("There is no job {id}; it may have been ended. Jobs now: {others}."))
         })
-    }
-
-    fn kept(&self) -> MutexGuard<'_, BTreeMap<u64, Background>> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::Desk;
 use super::gate::{Stop, Tried};
 use super::page::Page;
-use super::target::{Link, Target};
+use super::target::Target;
+use crate::sandbox::Link;
 
 const ENTRY_LIMIT: usize = 1000;
 

@@ -49,6 +49,7 @@ pub use self::read_skill::skills;
 pub use self::read_url::WebSettings;
 use self::seen::Seen;
 use self::spec::Tool;
+use crate::blocking;
 use crate::model::ToolSpec;
 use crate::sandbox::Sandbox;
 use crate::vcs::Snapshots;
@@ -123,9 +124,9 @@ impl Toolbox {
             Tool::MoveFile => self.at_desk(call, terms, move_file::run).await,
             Tool::DeleteFile => self.at_desk(call, terms, delete_file::run).await,
             Tool::ReadSkill => self.at_desk(call, terms, read_skill::run).await,
-            Tool::Bash => bash::run(arguments(call)?, self, terms, on_output).await,
-            Tool::Job => self.jobs.run(arguments(call)?).await,
-            Tool::ReadUrl => read_url::run(arguments(call)?, terms).await,
+            Tool::Bash => bash::run(read_arguments(call)?, self, terms, on_output).await,
+            Tool::Job => self.jobs.run(read_arguments(call)?).await,
+            Tool::ReadUrl => read_url::run(read_arguments(call)?, terms).await,
         }
     }
 
@@ -133,7 +134,7 @@ impl Toolbox {
     where
         A: DeserializeOwned + Send + 'static,
     {
-        let arguments = arguments(call)?;
+        let arguments = read_arguments(call)?;
         let desk = Desk {
             terms: terms.clone(),
             seen: self.seen.clone(),
@@ -141,17 +142,8 @@ impl Toolbox {
             abandoned: CancellationToken::new(),
         };
         let _abandon_on_drop = desk.abandoned.clone().drop_guard();
-        blocking(move || tool(arguments, &desk)).await?
+        blocking(move || Ok::<_, Refusal>(tool(arguments, &desk))).await?
     }
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Tried<T> {
-    let worked = tokio::task::spawn_blocking(work).await;
-    worked.map_err(|error| Stop::Failed(format!("The tool broke down ({error}); try another way.")))
-}
-
-fn arguments<A: DeserializeOwned>(call: &Call) -> Tried<A> {
-    read_arguments(call).map_err(|refusal| Stop::Failed(refusal.message))
 }
 
 pub fn read_arguments<A: DeserializeOwned>(call: &Call) -> Result<A, Refusal> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Desk;
 use super::gate::{Stop, Tried};
-use super::target::Link;
+use crate::sandbox::Link;
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {

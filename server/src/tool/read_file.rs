@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::Desk;
 use super::gate::{Stop, Tried};
 use super::page::{Page, clip};
-use super::target::{Link, Target};
+use super::target::Target;
 use super::text_file::TextFile;
-use crate::sandbox::Place;
+use crate::sandbox::{Link, Place};
 
 const USUAL_LINES: usize = 2000;
 const START: u64 = 4096;

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
+use countersign_store::Refusal;
 use countersign_store::permission::Allowance;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use reqwest::{Client, Response, Url, redirect};
@@ -11,10 +12,10 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use super::address::is_public;
-use super::blocking;
 use super::gate::{Stop, Terms, Tried};
 use super::page::{Page, clip};
 use super::web_text::as_text;
+use crate::blocking;
 
 const SIZE_LIMIT_MIB: usize = 5;
 const REDIRECT_LIMIT: usize = 10;
@@ -108,9 +109,9 @@ async fn get(url: &Url, host: &str, web: &WebSettings) -> Tried<Response> {
         .redirect(redirect::Policy::none())
         .no_proxy()
         .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")));
-    let client = blocking(|| client.build()).await?.map_err(|error| unreadable(&error))?;
+    let client = blocking(|| client.build().map_err(|error| unreadable(&error))).await?;
     let request = client.get(url.clone()).header(ACCEPT, "text/markdown, text/html;q=0.9, */*;q=0.8");
-    request.send().await.map_err(|error| unreadable(&error))
+    Ok(request.send().await.map_err(|error| unreadable(&error))?)
 }
 
 async fn read(mut response: Response) -> Tried<String> {
@@ -128,9 +129,9 @@ async fn read(mut response: Response) -> Tried<String> {
     }
     let abandoned = CancellationToken::new();
     let _abandon_on_drop = abandoned.clone().drop_guard();
-    blocking(move || as_text(&body, &kind, &abandoned)).await?
+    Ok(blocking(move || as_text(&body, &kind, &abandoned)).await?)
 }
 
-fn unreadable(error: &(dyn Error + 'static)) -> Stop {
-    Stop::Failed(format!("Cannot read the page: {}.", crate::cause(error)))
+fn unreadable(error: &(dyn Error + 'static)) -> Refusal {
+    Refusal::failed(format!("Cannot read the page: {}.", crate::cause(error)))
 }

@@ -1,6 +1,6 @@
 //! The way from a file's old text to its new one, shared by the tools that write.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use countersign_store::change::ChangeKind;
 use countersign_store::chat::{Output, TOOL_OUTPUT_LIMIT};
@@ -17,7 +17,7 @@ impl Desk {
     /// Held from reading a file to replacing it. It is the whole process's, since sessions share folders.
     pub(super) fn take_the_pen(&self) -> Tried<MutexGuard<'static, ()>> {
         static PEN: Mutex<()> = Mutex::new(());
-        let pen = PEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let pen = crate::lock(&PEN);
         if self.abandoned.is_cancelled() {
             Err(Stop::Failed("The call was stopped.".into()))
         } else {

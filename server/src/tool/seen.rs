@@ -5,17 +5,22 @@ use std::fs::{self, Metadata};
 use std::hash::{DefaultHasher, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
+
+use countersign_store::Refusal;
 
 use super::gate::{Stop, Tried};
 use super::target::Target;
 use super::text_file::TextFile;
+use crate::{blocking, lock};
 
 #[derive(Default)]
-pub(super) struct Seen(Mutex<HashMap<String, HashMap<PathBuf, Mark>>>);
+pub(super) struct Seen(Mutex<HashMap<String, Marks>>);
+
+type Marks = HashMap<PathBuf, Mark>;
 
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+struct Mark {
     digest: u64,
     stamp: Stamp,
 }
@@ -47,12 +52,12 @@ impl Mark {
 impl Seen {
     pub(super) fn note(&self, reader: &str, target: &Target, text: &str, metadata: &Metadata) {
         let mark = Mark { digest: digest(text), stamp: Stamp::of(metadata) };
-        self.readers().entry(reader.to_owned()).or_default().insert(target.absolute(), mark);
+        lock(&self.0).entry(reader.to_owned()).or_default().insert(target.absolute(), mark);
     }
 
     /// Fails if the file is no longer what was read; otherwise tells whether it was read at all.
     pub(super) fn check(&self, reader: &str, target: &Target, file: &TextFile) -> Tried<bool> {
-        let mark = self.readers().get(reader).and_then(|marks| marks.get(&target.absolute()).copied());
+        let mark = lock(&self.0).get(reader).and_then(|marks| marks.get(&target.absolute()).copied());
         match mark {
             Some(mark) if mark.digest != digest(&file.text) => Err(Stop::Failed(format!(
                 "{target} has changed since you read it, so nothing was written. Read it again first."
@@ -62,28 +67,25 @@ impl Seen {
     }
 
     pub(super) fn forget(&self, reader: &str, path: &Path) {
-        if let Some(marks) = self.readers().get_mut(reader) {
+        if let Some(marks) = lock(&self.0).get_mut(reader) {
             marks.remove(path);
         }
     }
 
-    /// The files that are still as they were read, taken before one of the reader's own commands.
-    pub(super) fn untouched(&self, reader: &str) -> HashMap<PathBuf, Mark> {
-        let mut marks = self.readers().get(reader).cloned().unwrap_or_default();
-        marks.retain(|path, mark| mark.holds(path));
-        marks
+    /// What the reader's own command writes is no surprise to it. What others wrote before still is.
+    pub(super) async fn excusing<T>(&self, reader: &str, command: impl Future<Output = T>) -> Tried<T> {
+        let marks = lock(&self.0).get(reader).cloned().unwrap_or_default();
+        let (untouched, _) = sort_out(marks).await?;
+        let finished = command.await;
+        let (_, written) = sort_out(untouched).await?;
+        written.keys().for_each(|path| self.forget(reader, path));
+        Ok(finished)
     }
+}
 
-    /// What the reader's own command wrote is no surprise to it. What others wrote before still is.
-    pub(super) fn excuse(&self, reader: &str, untouched: &HashMap<PathBuf, Mark>) {
-        for (path, _) in untouched.iter().filter(|(path, mark)| !mark.holds(path)) {
-            self.forget(reader, path);
-        }
-    }
-
-    fn readers(&self) -> MutexGuard<'_, HashMap<String, HashMap<PathBuf, Mark>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// The files that are still as they were read, and the others.
+async fn sort_out(marks: Marks) -> Result<(Marks, Marks), Refusal> {
+    blocking(|| Ok::<_, Refusal>(marks.into_iter().partition(|(path, mark)| mark.holds(path)))).await
 }
 
 fn digest(text: &str) -> u64 {

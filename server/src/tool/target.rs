@@ -1,29 +1,21 @@
 //! Where a path really leads, and the only way that file tools open it.
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Component, Path, PathBuf};
-use std::{fmt, iter};
+use std::path::{Path, PathBuf};
 
 use countersign_store::risk::looks_secret;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 use super::gate::{Stop, Tried};
-use crate::sandbox::Place;
+use crate::sandbox::{Link, Place, resolve};
 
-const LINK_LIMIT: usize = 40;
 const PATH_LIMIT: usize = 4096;
-
-/// What a symlink at the very end of a path stands for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Link {
-    Destination,
-    Itself,
-}
 
 /// A path in the workspace or the scratch folder, with no symlink on the way. It need not exist.
 #[derive(Clone, Debug)]
@@ -179,29 +171,4 @@ impl Hidden {
 
 pub(super) fn is_git(name: &OsStr) -> bool {
     name.eq_ignore_ascii_case(".git")
-}
-
-/// Like `canonicalize`, for paths and link destinations that do not exist yet too.
-fn resolve(start: &Path, path: &Path, link: Link) -> io::Result<PathBuf> {
-    let (mut real, mut rest, mut links) = (start.to_owned(), path.to_owned(), 0);
-    loop {
-        let mut components = rest.components();
-        let Some(first) = components.next() else { return Ok(real) };
-        let mut remaining = components.as_path().to_owned();
-        match first {
-            Component::CurDir => {}
-            Component::ParentDir => _ = real.pop(),
-            Component::Prefix(_) | Component::RootDir | Component::Normal(_) => real.push(first),
-        }
-        let stays = link == Link::Itself && remaining.as_os_str().is_empty();
-        if !stays && let Ok(destination) = fs::read_link(&real) {
-            links += 1;
-            if links > LINK_LIMIT {
-                return Err(Errno::LOOP.into());
-            }
-            real.pop();
-            remaining = iter::once(destination.as_os_str()).chain(&remaining).collect();
-        }
-        rest = remaining;
-    }
 }

@@ -8,8 +8,8 @@ use ignore::{WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
 use super::gate::{Stop, Tried};
-use super::target::{Link, Target, is_git};
-use crate::sandbox::Place;
+use super::target::{Target, is_git};
+use crate::sandbox::{Link, Place};
 
 pub(super) struct Walk<'a> {
     place: &'a Place,

@@ -2,31 +2,32 @@
 
 use std::io::{self, Read};
 
+use countersign_store::Refusal;
 use encoding_rs::{Encoding, UTF_8};
 use html2text::RcDom;
 use tokio_util::sync::CancellationToken;
-
-use super::gate::{Stop, Tried};
 
 const DEPTH_LIMIT: usize = 1000;
 const WIDTH: usize = 1000;
 
 /// `kind` is the content type, in lower case.
-pub(super) fn as_text(body: &[u8], kind: &str, abandoned: &CancellationToken) -> Tried<String> {
+pub(super) fn as_text(body: &[u8], kind: &str, abandoned: &CancellationToken) -> Result<String, Refusal> {
     let charset = kind.split(';').find_map(|part| part.trim().strip_prefix("charset="));
     let encoding = charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
     let (text, ..) = encoding.unwrap_or(UTF_8).decode(body);
     if text.contains('\0') || text.starts_with("%PDF-") {
-        return Err(Stop::Failed("This is a binary file, not a page of text.".into()));
+        return Err(Refusal::failed("This is a binary file, not a page of text."));
     }
     if !kind.contains("html") {
         return Ok(text.into_owned());
     }
-    let broken = |error| Stop::Failed(format!("Cannot read the page's HTML: {error}."));
+    let broken = |error| Refusal::failed(format!("Cannot read the page's HTML: {error}."));
     let layout = html2text::config::plain().raw_mode(true).allow_width_overflow().no_link_wrapping();
     let page = layout.parse_html(WhileWanted { rest: text.as_bytes(), abandoned }).map_err(broken)?;
     if is_too_deep(&page) {
-        return Err(Stop::Failed(format!("The page's HTML nests past the limit of {DEPTH_LIMIT} levels.")));
+        return Err(Refusal::failed(format!(
+            "The page's HTML nests past the limit of {DEPTH_LIMIT} levels."
+        )));
     }
     layout.dom_to_render_tree(&page).and_then(|tree| layout.render_to_string(tree, WIDTH)).map_err(broken)
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod agents;
+mod boundaries;
 mod changes;
 mod checkpoints;
 mod crashes;

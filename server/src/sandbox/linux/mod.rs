@@ -27,6 +27,8 @@ pub use self::processes::kill_descendants;
 use super::layers::Abi;
 use super::supervisor::Orders;
 
+const NICENESS: i32 = 10;
+
 /// The first version of Landlock that covers each thing.
 impl Abi {
     const MOVES: Self = Self(2);
@@ -83,7 +85,17 @@ fn detach() -> io::Result<()> {
     process::setsid()?;
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     kernel::close_extra_descriptors_on_exec();
+    // A container may forbid this, which is no reason not to run.
+    _ = give_way();
     Ok(())
+}
+
+/// The server gets the processor first, and when memory runs out the kernel kills the command.
+fn give_way() -> io::Result<()> {
+    process::nice(NICENESS)?;
+    // Only then are a process's files in `/proc` its own. Starting the program would do the same.
+    process::set_dumpable_behavior(DumpableBehavior::Dumpable)?;
+    std::fs::write("/proc/self/oom_score_adj", "1000")
 }
 
 fn send(socket: &UnixStream, descriptor: &OwnedFd) -> io::Result<()> {

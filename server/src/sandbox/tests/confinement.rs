@@ -5,6 +5,7 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use super::*;
 
@@ -16,6 +17,9 @@ fn stamp(path: &Path) -> (u64, i64, i64) {
 async fn reading_leaves_the_workspace_as_it_was_whatever_the_settings() {
     let attempts = [
         "echo x >> greet.txt",
+        "sort -o greet.txt /dev/null",
+        "find . -name greet.txt -delete",
+        "sed -i d greet.txt",
         "touch new",
         "rm greet.txt",
         "mv greet.txt $TMPDIR",
@@ -79,6 +83,11 @@ async fn a_link_in_the_workspace_widens_no_setting() {
         std::os::unix::fs::symlink("../diary", machine.at("other/vendor")).unwrap();
         machine.allows(Write, "ln -s ../diary vendor").await;
         machine.refuses(Write, "cat vendor").await;
+
+        std::os::unix::fs::symlink("project", machine.at("alias")).unwrap();
+        std::os::unix::fs::symlink("project/vendor", machine.at("shortcut")).unwrap();
+        machine.place.settings.read = vec!["~/alias/vendor".into(), "~/shortcut".into()];
+        machine.refuses(Write, "cat vendor").await;
     }
 }
 
@@ -110,6 +119,27 @@ async fn other_processes_cannot_be_read_or_signalled() {
     assert!(server.try_wait().unwrap().is_none());
     drop(server.stdin.take());
     server.wait().unwrap();
+}
+
+#[tokio::test]
+async fn no_variable_reaches_the_supervisor_which_starts_unconfined() {
+    for mut machine in Machine::each() {
+        // The loader of every program that gets this variable complains once.
+        Arc::make_mut(&mut machine.sandbox.inherited).set("LD_PRELOAD", "absent.so");
+        machine.place.settings.env = vec!["LD_PRELOAD".into()];
+        assert_eq!(machine.allows(Read, "true").await.matches("absent.so").count(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_command_gives_way_to_the_server() {
+    let niceness = (rustix::process::getpriority_process(None).unwrap() + 10).min(19);
+    for machine in Machine::each() {
+        let shown = machine
+            .allows(Write, "echo 0 2>&- > /proc/self/oom_score_adj; cat /proc/self/oom_score_adj; nice")
+            .await;
+        assert_eq!(shown, format!("1000\n{niceness}\n"));
+    }
 }
 
 #[tokio::test]

@@ -15,19 +15,19 @@ use super::environment::Environment;
 use super::layers::{Abi, Layers};
 use super::{Exit, Finished, Job, Place, Sandbox, SandboxError};
 
-const SECRET: &str = "hunter2";
+pub const SECRET: &str = "hunter2";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A home folder with a workspace, another one, the server's files, a key and a toolchain.
-struct Machine {
-    home: TempDir,
-    sandbox: Sandbox,
-    place: Place,
+pub struct Machine {
+    pub home: TempDir,
+    pub sandbox: Sandbox,
+    pub place: Place,
 }
 
 impl Machine {
     /// As this kernel is and as older ones are, with bubblewrap if it works here, and without.
-    fn each() -> impl Iterator<Item = Self> {
+    pub fn each() -> impl Iterator<Item = Self> {
         let newest = Layers::probe().landlock.ok();
         let versions = newest.into_iter().flat_map(|newest| [newest, Abi(2).min(newest), Abi(6).min(newest)]);
         let mixes = versions.flat_map(|abi| [(abi, false), (abi, true)]);
@@ -111,7 +111,7 @@ fn put(path: &Path, text: &str) {
 }
 
 /// Perl is wherever git is, and reaches the calls that bash cannot.
-fn perl(script: &str) -> String {
+pub fn perl(script: &str) -> String {
     format!("perl -MSocket -e '{script}; exit 0' || exit 1")
 }
 

@@ -81,3 +81,40 @@ async fn git_works_around_a_tracked_configuration_file() {
         }
     }
 }
+
+#[tokio::test]
+async fn git_in_a_subfolder_names_the_setting_that_makes_it_work() {
+    for mut machine in Machine::each() {
+        fs::remove_dir_all(machine.at("project/.git")).unwrap();
+        put(&machine.at("project/apps/web/page"), "");
+        machine.allows(Write, "git init -q && git add . && git commit -qm Start && touch apps/web/new").await;
+        machine.place.folder = machine.at("project/apps/web");
+        for (access, command) in [(Read, "git log | cat"), (Write, "git status"), (Read, "git diff")] {
+            let report = machine.run(access, command).await.report();
+            assert!(report.contains(r#"adds "../.." to `read` under [sandbox]"#), "{report}");
+        }
+        machine.place.settings.read = vec!["../..".into()];
+        for access in [Read, Write] {
+            assert_eq!(
+                machine.allows(access, "git log --format=%s && git status -s").await,
+                "Start\n?? new\n"
+            );
+        }
+        machine.refuses(Write, "touch ../../.git/hooks/pre-commit || touch ../new").await;
+    }
+}
+
+#[tokio::test]
+async fn git_in_a_persons_own_worktree_names_the_setting_too() {
+    for mut machine in Machine::each() {
+        fs::remove_dir_all(machine.at("project/.git")).unwrap();
+        machine
+            .allows(Write, "git init -q && git add . && git commit -qm Start && git worktree add -q tree")
+            .await;
+        machine.place.folder = machine.at("project/tree");
+        let report = machine.refuses(Read, "git log").await;
+        assert!(report.contains("main repository's .git folder to `read`"), "{report}");
+        machine.place.settings.read = vec![machine.at("project/.git")];
+        assert_eq!(machine.allows(Read, "git log --format=%s && git status -s").await, "Start\n");
+    }
+}

@@ -1,8 +1,7 @@
-//! One live conversation with an MCP server, over a child's pipes or HTTP.
+//! One live conversation with an MCP server, over a program's standard streams or HTTP.
 
 use std::env;
 use std::error::Error;
-use std::process::Stdio;
 
 use futures_util::StreamExt;
 use rmcp::model::{
@@ -13,33 +12,38 @@ use rmcp::service::{PeerRequestOptions, RequestHandle, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, ServiceError, ServiceExt};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::net::UnixStream;
+use tokio::net::unix::pipe;
 use tokio::runtime::Handle;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::settings::{Program, Reach};
+use super::Host;
+use super::settings::Reach;
+use crate::sandbox::Service;
 
-const INHERITED: [&str; 8] = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "TMPDIR", "TZ", "USER"];
 const LOG_LINE_LIMIT: usize = 4096;
+const NO_HANDSHAKE: &str = "it ended or does not speak MCP; if the sandbox refused it a path, add that to `read` \
+    or `write` in its table; its own words are logged at debug level";
 
 pub(super) type Fault = Box<dyn Error + Send + Sync>;
 
-pub(super) struct Connection {
+pub(in crate::tool) struct Connection {
     service: RunningService<RoleClient, ClientConfig>,
-    _lifeline: Option<Lifeline>,
+    _lifeline: Option<UnixStream>,
 }
 
 impl Connection {
-    pub(super) async fn open(name: &str, reach: &Reach) -> Result<Self, Fault> {
+    pub(in crate::tool) async fn open(name: &str, reach: &Reach, host: &Host) -> Result<Self, Fault> {
         let us = Implementation::new("countersign", env!("CARGO_PKG_VERSION"));
         // The library would offer its newest version, which has no handshake to offer it in.
         let client = ClientConfig::new(ClientCapabilities::default(), us)
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
         match reach {
-            Reach::Program(program) => {
-                let lifeline = Lifeline::new()?;
-                let pipes = lifeline.start(name, program)?;
-                Ok(Self { service: client.serve(pipes).await?, _lifeline: Some(lifeline) })
+            Reach::Local(local) => {
+                let Service { conversation, errors, lifeline } = host.start(name, local).await?;
+                tokio::spawn(log(name.to_owned(), errors));
+                let service = client.serve(conversation.into_split()).await.map_err(|_| NO_HANDSHAKE)?;
+                Ok(Self { service, _lifeline: Some(lifeline) })
             }
             Reach::Http { url, token_env } => {
                 let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
@@ -93,37 +97,8 @@ impl Drop for Pending {
     }
 }
 
-/// A shell that kills its process group when our end of its input closes: on drop, and on `kill -9` too.
-struct Lifeline(Child);
-
-impl Lifeline {
-    fn new() -> std::io::Result<Self> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "read -r line; kill -s KILL 0"]).env_clear().process_group(0);
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
-    }
-
-    fn start(&self, name: &str, program: &Program) -> Result<(ChildStdout, ChildStdin), Fault> {
-        let group = self.0.id().ok_or("its watcher has ended")?;
-        let mut command = Command::new(&program.command);
-        // It runs outside the sandbox, so it must not start in a folder whose code the agent can write.
-        command.args(&program.args).current_dir("/").process_group(group.try_into()?).env_clear();
-        command.envs(INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
-        for name in &program.pass_env {
-            command.env(name, variable(name)?);
-        }
-        command.envs(&program.env).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = command.spawn().map_err(|error| format!("cannot start {}: {error}", program.command))?;
-        let Child { stdin: Some(stdin), stdout: Some(stdout), stderr: Some(stderr), .. } = child else {
-            return Err("it has no pipes".into());
-        };
-        tokio::spawn(log(name.to_owned(), stderr));
-        Ok((stdout, stdin))
-    }
-}
-
 /// At debug level, since programs print their keys when they fail.
-async fn log(server: String, stderr: ChildStderr) {
+async fn log(server: String, stderr: pipe::Receiver) {
     let mut lines = FramedRead::new(stderr, LinesCodec::new_with_max_length(LOG_LINE_LIMIT));
     while let Some(Ok(line)) = lines.next().await {
         tracing::debug!(server, line, "an MCP server wrote to its standard error");
@@ -131,6 +106,6 @@ async fn log(server: String, stderr: ChildStderr) {
     _ = tokio::io::copy(&mut lines.into_inner(), &mut tokio::io::sink()).await;
 }
 
-fn variable(name: &str) -> Result<String, String> {
+pub(super) fn variable(name: &str) -> Result<String, String> {
     env::var(name).map_err(|_| format!("the variable {name} is not set for countersign"))
 }

@@ -1,12 +1,13 @@
 //! The tools of the MCP servers in the configuration, shared by all sessions.
 
-mod connection;
+pub(super) mod connection;
+mod host;
 mod offer;
 mod server;
 mod settings;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use countersign_store::chat::Call;
 use countersign_store::permission::Allowance;
@@ -14,11 +15,13 @@ use countersign_store::text::list;
 use rmcp::model::JsonObject;
 use tokio_util::task::AbortOnDropHandle;
 
+pub use self::host::Host;
 use self::server::Server;
 pub use self::settings::Settings;
-use super::arguments;
 use super::gate::{Stop, Terms, Tried};
+use super::read_arguments;
 use super::spec::Tool;
+use crate::lock;
 use crate::model::ToolSpec;
 
 /// Clones share the servers, which end with the last of them.
@@ -32,12 +35,14 @@ struct Started {
 
 impl Servers {
     /// Starts what is new or changed and ends what is gone, without waiting. Needs a Tokio runtime.
-    pub fn configure(&self, wanted: &BTreeMap<String, Settings>) {
-        let mut started = self.started();
-        started.retain(|name, started| wanted.get(name) == Some(&started.server.settings));
+    pub fn configure(&self, wanted: &BTreeMap<String, Settings>, host: &Host) {
+        let mut started = lock(&self.0);
+        started.retain(|name, started| {
+            wanted.get(name) == Some(&started.server.settings) && started.server.host.is_like(host)
+        });
         for (name, settings) in wanted {
             started.entry(name.clone()).or_insert_with(|| {
-                let server = Arc::new(Server::new(name.clone(), settings.clone()));
+                let server = Arc::new(Server::new(name.clone(), settings.clone(), host.clone()));
                 Started { _starting: AbortOnDropHandle::new(tokio::spawn(server.clone().start())), server }
             });
         }
@@ -57,7 +62,7 @@ impl Servers {
         if !server.settings.only_reads(&tool) {
             terms.need_write_access(&format!("use {whose}, which is not configured as read_only"))?;
         }
-        let arguments: JsonObject = arguments(call)?;
+        let arguments: JsonObject = read_arguments(call)?;
         let preview = format!("{:#}", serde_json::Value::Object(arguments.clone()));
         terms.need_leave(Allowance::Tool(call.tool.clone()), format!("Use {whose}"), preview)?;
         Ok(server.call(&tool, arguments).await)
@@ -76,10 +81,6 @@ impl Servers {
     }
 
     fn servers(&self) -> Vec<Arc<Server>> {
-        self.started().values().map(|started| started.server.clone()).collect()
-    }
-
-    fn started(&self) -> MutexGuard<'_, BTreeMap<String, Started>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0).values().map(|started| started.server.clone()).collect()
     }
 }

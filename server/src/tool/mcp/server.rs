@@ -9,9 +9,9 @@ use rmcp::model::JsonObject;
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::Settings;
 use super::connection::{Connection, Fault};
 use super::offer::{Offer, output};
+use super::{Host, Settings};
 
 /// How long after its start a server may hold up a request to the model.
 const GRACE: Duration = Duration::from_secs(5);
@@ -20,6 +20,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(30);
 pub(super) struct Server {
     pub(super) name: String,
     pub(super) settings: Settings,
+    pub(super) host: Host,
     awaited_until: Instant,
     /// None until the first attempt ends. Once listed, tools stay through a breakdown, and so do prompt caches.
     offers: watch::Sender<Option<Arc<[Offer]>>>,
@@ -27,9 +28,9 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn new(name: String, settings: Settings) -> Self {
+    pub(super) fn new(name: String, settings: Settings, host: Host) -> Self {
         let (offers, connection) = Default::default();
-        Self { name, settings, awaited_until: Instant::now() + GRACE, offers, connection }
+        Self { name, settings, host, awaited_until: Instant::now() + GRACE, offers, connection }
     }
 
     pub(super) async fn start(self: Arc<Self>) {
@@ -72,7 +73,7 @@ impl Server {
         if let Some(connection) = kept.as_ref().filter(|connection| connection.is_open()) {
             return Ok(connection.clone());
         }
-        let connection = Connection::open(&self.name, &self.settings.reach).await?;
+        let connection = Connection::open(&self.name, &self.settings.reach, &self.host).await?;
         self.offers.send_replace(Some(Offer::all(&self.name, connection.tools().await?).into()));
         Ok(kept.insert(Arc::new(connection)).clone())
     }

@@ -1,21 +1,39 @@
 //! MCP tools, from a shell script that speaks the protocol.
 
-use std::process::Command;
 use std::time::Duration;
 
 use super::*;
-use crate::tool::mcp::Settings;
+use crate::tool::mcp::connection::Connection;
+use crate::tool::mcp::{Host, Settings};
 
-fn script(more: Value) -> Value {
+pub(super) fn script(more: Value) -> Value {
     let mut table = json!({ "command": "sh", "args": ["-c", include_str!("mcp_server.sh")] });
     table.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     table
 }
 
 impl Bench {
-    async fn configure(&self, tables: Value) -> Vec<String> {
-        self.toolbox.mcp.configure(&serde_json::from_value(tables).unwrap());
+    fn host(&self) -> Host {
+        let Place { folder, hidden, .. } = &self.terms.place;
+        let data = folder.with_file_name("data");
+        fs::create_dir_all(&data).unwrap();
+        let others = hidden.iter().filter(|path| path.is_dir() && **path != data);
+        Host {
+            sandbox: self.toolbox.sandbox.clone(),
+            workspaces: others.chain([folder]).cloned().collect(),
+            config: [(); 3].map(|()| folder.with_file_name("config.toml")),
+            data,
+        }
+    }
+
+    pub(super) async fn configure(&self, tables: Value) -> Vec<String> {
+        self.toolbox.mcp.configure(&serde_json::from_value(tables).unwrap(), &self.host());
         specs(&self.toolbox.mcp).await.into_iter().skip(Tool::ALL.len()).map(|spec| spec.name).collect()
+    }
+
+    /// Has the server `s` run a command, and gives the output and then `status N`.
+    pub(super) async fn mcp_runs(&self, command: &str) -> String {
+        self.does("mcp__s__run", json!({ "command": command })).await.trim().to_owned()
     }
 }
 
@@ -43,7 +61,7 @@ async fn a_server_that_hangs_or_dies_costs_only_that_call() {
     for (tool, why) in [("mcp__s__die", "s failed"), ("mcp__s__hang", "timeout of 2 s")] {
         bench.fails(tool, json!({}), why).await;
         assert_eq!(bench.configure(tables.clone()).await, names);
-        bench.does("mcp__s__pid", json!({})).await;
+        assert_eq!(bench.mcp_runs("true").await, "status 0");
     }
 }
 
@@ -51,20 +69,83 @@ async fn a_server_that_hangs_or_dies_costs_only_that_call() {
 async fn a_server_that_leaves_the_configuration_ends_with_all_it_started() {
     let mut bench = Bench::new();
     bench.terms.permissions = PermissionMode::Full;
-    bench.configure(json!({ "s": script(json!({})) })).await;
-    let pid = bench.does("mcp__s__pid", json!({})).await;
-    let lives = || {
-        let state = Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap().stdout;
-        state.trim_ascii().first().is_some_and(|&state| state != b'Z')
+    bench.put("../lock", "");
+    let lock = bench.home.path().join("lock");
+    let is_held = || fs::File::open(&lock).unwrap().try_lock().is_err();
+    for sandbox in [true, false] {
+        bench.configure(json!({ "s": script(json!({ "sandbox": sandbox, "read": [lock] })) })).await;
+        bench
+            .mcp_runs(&format!("exec 9< {}; flock 9; setsid sleep 600 >/dev/null 2>&1 &", lock.display()))
+            .await;
+        assert!(is_held());
+        assert!(bench.configure(json!({})).await.is_empty());
+        let ended = async {
+            while is_held() {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(30), ended).await.unwrap();
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_program_gets_a_home_the_files_that_it_names_and_no_workspace() {
+    let mut bench = Bench::new();
+    (bench.terms.permissions, bench.terms.access) = (PermissionMode::Full, Access::Read);
+    for path in ["a", "../tools/server.sh", "../tools/key", "../tools/unnamed", "../notes/old"] {
+        bench.put(path, include_str!("mcp_server.sh"));
+    }
+    let home = bench.home.path().display();
+    let (args, write) =
+        ([format!("{home}/tools/server.sh"), format!("--key={home}/tools/key")], [format!("{home}/notes")]);
+    bench
+        .configure(json!({ "s": { "command": "sh", "args": args, "write": write, "read_only": true } }))
+        .await;
+    let allowed = format!("touch ~/a $TMPDIR/a {home}/notes/new && grep -q MCP {home}/tools/key");
+    assert_eq!(bench.mcp_runs(&allowed).await, "status 0");
+    for attempt in ["cat tools/unnamed", "cat work/a", "touch work/b", "rm work/a", "chmod 0 work/a"] {
+        assert!(bench.mcp_runs(&format!("cd {home} && {attempt}")).await.ends_with("status 1"), "{attempt}");
+    }
+
+    let trusted = script(json!({ "sandbox": false, "read_only": true, "env": { "ROOT": bench.path("") } }));
+    bench.configure(json!({ "s": trusted })).await;
+    assert_eq!(bench.mcp_runs("test -r $ROOT/a && grep -q MCP $ROOT/a").await, "status 0");
+}
+
+#[tokio::test]
+async fn no_program_starts_from_what_the_agent_can_edit() {
+    let bench = Bench::new();
+    bench.put("bin/serve", "");
+    bench.link("../alias", "work/bin");
+    bench.link("out", "/bin");
+    let (inside, linked) = (bench.path("bin/serve"), bench.home.path().join("alias/serve"));
+    let why = async |host: &Host, table: Value| {
+        let settings: Settings = serde_json::from_value(table).unwrap();
+        Connection::open("s", &settings.reach, host).await.err().unwrap().to_string()
     };
-    assert!(lives());
-    assert!(bench.configure(json!({})).await.is_empty());
-    let ended = async {
-        while lives() {
-            tokio::time::sleep(Duration::from_millis(5)).await;
+    for sandbox in [true, false] {
+        for (mut table, expected) in [
+            (json!({ "command": inside }), "is in a workspace"),
+            (json!({ "command": linked }), "is in a workspace"),
+            (json!({ "command": bench.path("out/sh") }), "is in a workspace"),
+            (json!({ "command": "sh", "args": [bench.path("not-yet.sh")] }), "is in a workspace"),
+            (
+                json!({ "command": "sh", "args": [format!("--rcfile={}", linked.display())] }),
+                "is in a workspace",
+            ),
+            (json!({ "command": "sh", "env": { "ENV": inside } }), "is in a workspace"),
+            (json!({ "command": "serve", "env": { "PATH": bench.path("bin") } }), "no program serve"),
+            (json!({ "command": "./Cargo.toml" }), "no program"),
+            (json!({ "command": "false" }), "`read` or `write`"),
+        ] {
+            table["sandbox"] = sandbox.into();
+            let why = why(&bench.host(), table.clone()).await;
+            assert!(why.contains(expected), "{table}: {why}");
         }
-    };
-    tokio::time::timeout(Duration::from_secs(30), ended).await.unwrap();
+    }
+    let exposed = Host { config: [(); 3].map(|()| bench.path("server.toml")), ..bench.host() };
+    assert!(why(&exposed, script(json!({ "sandbox": false }))).await.contains("move that file"));
 }
 
 #[test]
@@ -74,6 +155,8 @@ fn a_table_names_one_way_to_reach_its_server() {
         ("command = 'a'\nurl = 'http://example.com'", "either command"),
         ("url = 'example.com'", "http://"),
         ("command = 'a'\nread_only = 'yes'", "list of tool names"),
+        ("url = 'http://example.com'\nsandbox = true", "either command"),
+        ("command = 'a'\nread = ['docs']", "start with /"),
         ("comand = 'a'", "unknown field"),
     ] {
         let error = toml::from_str::<Settings>(table).unwrap_err().to_string();

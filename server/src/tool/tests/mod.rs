@@ -3,6 +3,8 @@
 mod commands;
 mod gate;
 mod mcp;
+#[cfg(target_os = "linux")]
+mod never;
 mod reading;
 #[cfg(target_os = "linux")]
 mod running;
@@ -39,6 +41,10 @@ impl Bench {
             hidden: vec![at("data"), at("work/server.toml")],
             ..Place::default()
         };
+        Self::at(home, place, Sandbox::new())
+    }
+
+    fn at(home: TempDir, place: Place, sandbox: Sandbox) -> Self {
         let terms = Terms {
             place,
             access: Access::Write,
@@ -51,7 +57,7 @@ impl Bench {
             reader: "main".into(),
         };
         let snapshots = Snapshots::open(home.path().join("snapshots"), terms.place.folder.clone());
-        let toolbox = Toolbox::new(Arc::new(Sandbox::new()), Default::default(), Arc::new(snapshots));
+        let toolbox = Toolbox::new(Arc::new(sandbox), Default::default(), Arc::new(snapshots));
         Self { home, toolbox, terms }
     }
 

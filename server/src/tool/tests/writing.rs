@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use super::*;
 
 #[tokio::test]
-async fn an_edit_keeps_every_other_byte() {
+async fn an_edit_keeps_every_other_byte_and_the_mode() {
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
     let (little, big) = (|text| utf16(text, u16::to_le_bytes), |text| utf16(text, u16::to_be_bytes));
     let cases: [(&[u8], &str, &str, &[u8]); 11] = [
@@ -24,11 +24,13 @@ async fn an_edit_keeps_every_other_byte() {
     let bench = Bench::new();
     for (before, old, new, after) in cases {
         bench.put("file", before);
+        fs::set_permissions(bench.path("file"), fs::Permissions::from_mode(0o751)).unwrap();
         bench.does("edit_file", edit("file", old, new)).await;
         assert_eq!(
             fs::read(bench.path("file")).unwrap().escape_ascii().to_string(),
             after.escape_ascii().to_string()
         );
+        assert_eq!(bench.path("file").metadata().unwrap().permissions().mode() & 0o777, 0o751);
     }
 }
 
