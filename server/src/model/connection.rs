@@ -79,7 +79,7 @@ impl Connection {
         if needs_key && key.is_none() {
             return Err(Failure::NoKey);
         }
-        let client = client(&settings.base_url).map_err(|error| Failure::Unreachable(cause(error)))?;
+        let client = client(&settings.base_url).map_err(|error| Failure::in_connecting(cause(error)))?;
         let mut request = client.post(format!("{}/{}", settings.base_url, (protocol.path)(settings)));
         for (name, value) in (protocol.headers)(settings) {
             request = request.header(*name, *value);
@@ -117,7 +117,7 @@ impl Connection {
         let seconds = self.settings.silence_seconds;
         match timeout(Duration::from_secs(seconds), next).await {
             Ok(Ok(arrived)) => Ok(arrived),
-            Ok(Err(error)) if error.is_connect() => Err(Failure::Unreachable(cause(&error))),
+            Ok(Err(error)) if error.is_connect() => Err(Failure::in_connecting(cause(&error))),
             Ok(Err(error)) => Err(Failure::passing(format!("the connection broke ({})", cause(&error)))),
             Err(_) => Err(Failure::passing(format!("it was silent for {seconds} s"))),
         }

@@ -52,6 +52,8 @@ pub(super) enum Failure {
     WrongKey,
     #[error("cannot reach the model: {0}")]
     Unreachable(String),
+    #[error("cannot trust the model's server: {0}")]
+    Untrusted(String),
     #[error("the model was not found: {0}")]
     NotFound(String),
     #[error("the model's provider failed: {message}")]
@@ -73,8 +75,21 @@ impl Failure {
         Self::Passing { message: message.into(), after: None }
     }
 
+    /// The TLS library's errors arrive wrapped, and only their words tell them apart.
+    pub fn in_connecting(cause: String) -> Self {
+        if cause.contains("certificate") {
+            Self::Untrusted(cause.trim_start_matches("unexpected error: ").to_owned())
+        } else {
+            Self::Unreachable(cause)
+        }
+    }
+
     pub fn cut() -> Self {
         Self::passing("the reply broke off")
+    }
+
+    pub fn ended_with(reason: &str) -> Self {
+        Self::passing(format!("the reply ended with {reason}"))
     }
 
     /// An error inside a stream, where the status is in the error if anywhere.
@@ -132,7 +147,13 @@ impl Failure {
                 Some(variable) => format!("set {variable} to a valid key and restart the server"),
                 None => "set api_key_env to the name of a variable that holds one".to_owned(),
             },
-            Self::Unreachable(_) => format!("check that a server runs at {base_url}, or change base_url"),
+            Self::Unreachable(_) => match settings.proxy_variable() {
+                Some(proxy) => format!("check {proxy} and NO_PROXY, and that a server runs at {base_url}"),
+                None => format!("check that a server runs at {base_url}, or change base_url"),
+            },
+            Self::Untrusted(_) => format!(
+                "check base_url ({base_url}), or install its CA's certificate, or name that file in SSL_CERT_FILE, and restart the server"
+            ),
             Self::NotFound(_) => format!("check name ({name}) and base_url ({base_url})"),
             Self::Passing { after: Some(after), .. } if *after > LONGEST_WAIT => {
                 format!("try again in {} minutes, as it asks", after.as_secs().div_ceil(60))

@@ -51,6 +51,12 @@ impl Settings {
         self.api_key_env.as_deref().or(self.provider.key_variable())
     }
 
+    /// The environment variable that names a proxy for this model.
+    pub(super) fn proxy_variable(&self) -> Option<&'static str> {
+        let mut names = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"].into_iter();
+        names.find(|name| self.base_url.starts_with("https:") && variable(name).is_some())
+    }
+
     /// Whether requests go where the provider usually is, and not to a gateway.
     pub(super) fn is_direct(&self) -> bool {
         self.provider.base_url() == Some(&self.base_url)

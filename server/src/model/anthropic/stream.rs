@@ -59,6 +59,7 @@ fn add(content: &Content<'_>, draft: &mut Draft<'_>) -> Result<(), Failure> {
         Some("max_tokens") => draft.stop = Some(Stop::OutputLimit),
         Some("model_context_window_exceeded") => return Err(Failure::Overflow),
         Some(reason @ "refusal") => return Err(Failure::Declined(reason.to_owned())),
+        Some(reason @ "schema_enforcement_failed") => return Err(Failure::ended_with(reason)),
         Some(_) => draft.stop = Some(Stop::Finished),
     }
     Ok(())

@@ -29,7 +29,7 @@ pub(super) fn read(data: &str, draft: &mut Draft<'_>) -> Result<(), Failure> {
                 reason
                 @ ("MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL" | "OTHER"),
             ) => {
-                return Err(Failure::passing(format!("the reply ended with {reason}")));
+                return Err(Failure::ended_with(reason));
             }
             Some(reason) => return Err(Failure::Declined(reason.to_owned())),
         }

@@ -8,6 +8,7 @@ use crate::model::history::{self, ArgumentsText, Turn};
 use crate::model::protocol::Prompt;
 use crate::model::{Effort, ToolSpec};
 
+const PHASES_SINCE: (u8, u8) = (5, 4);
 const MAX_EFFORT_SINCE: (u8, u8) = (5, 6);
 
 pub(super) fn write(prompt: &Prompt<'_>) -> serde_json::Result<Vec<u8>> {
@@ -25,23 +26,29 @@ pub(super) fn write(prompt: &Prompt<'_>) -> serde_json::Result<Vec<u8>> {
         max_output_tokens: settings.max_output_tokens,
         instructions: prompt.system,
         tools: prompt.tools.iter().map(|spec| Tool { spec, strict: false }).collect(),
-        input: items(&prompt.turns),
+        input: items(&prompt.turns, settings.version_of("gpt") >= Some(PHASES_SINCE)),
     })
 }
 
-fn items<'a>(turns: &[Turn<'a>]) -> Vec<Item<'a>> {
+fn items<'a>(turns: &[Turn<'a>], has_phases: bool) -> Vec<Item<'a>> {
     let mut items = Vec::new();
     for turn in turns {
         match turn {
             Turn::Assistant { reply, signed } => {
-                items.extend(reply.blocks.iter().filter_map(|block| Item::replayed(block, *signed)));
+                let phase = if reply.calls().next().is_some() { "commentary" } else { "final_answer" };
+                let phase = has_phases.then_some(phase);
+                items.extend(reply.blocks.iter().filter_map(|block| Item::replayed(block, *signed, phase)));
             }
             Turn::User { results, texts } => {
                 let results = results.iter();
                 items.extend(
                     results.map(|it| Item::FunctionCallOutput { call_id: &it.call.id, output: it.text }),
                 );
-                items.extend(texts.iter().map(|content| Item::Message { role: "user", content }));
+                items.extend(texts.iter().map(|content| Item::Message {
+                    role: "user",
+                    content,
+                    phase: None,
+                }));
             }
         }
     }
@@ -76,16 +83,35 @@ struct Tool<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item<'a> {
-    Message { role: &'static str, content: &'a str },
-    Reasoning { encrypted_content: &'a str, summary: [(); 0] },
-    FunctionCall { call_id: &'a CallId, name: &'a str, arguments: ArgumentsText<'a> },
-    FunctionCallOutput { call_id: &'a CallId, output: &'a str },
+    Message {
+        role: &'static str,
+        content: &'a str,
+        /// Without it, a model may take its remarks between calls for final answers, and stop early.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        phase: Option<&'static str>,
+    },
+    /// With its id, it would be looked for among stored items.
+    Reasoning {
+        encrypted_content: &'a str,
+        summary: [(); 0],
+    },
+    FunctionCall {
+        call_id: &'a CallId,
+        name: &'a str,
+        arguments: ArgumentsText<'a>,
+    },
+    FunctionCallOutput {
+        call_id: &'a CallId,
+        output: &'a str,
+    },
 }
 
 impl<'a> Item<'a> {
-    fn replayed(block: &'a Block, signed: bool) -> Option<Self> {
+    fn replayed(block: &'a Block, signed: bool, phase: Option<&'static str>) -> Option<Self> {
         match block {
-            Block::Text(text) => Some(Self::Message { role: "assistant", content: history::said(text)? }),
+            Block::Text(text) => {
+                Some(Self::Message { role: "assistant", content: history::said(text)?, phase })
+            }
             Block::Thinking { .. } => None,
             Block::RedactedThinking(data) => {
                 signed.then_some(Self::Reasoning { encrypted_content: data, summary: [] })

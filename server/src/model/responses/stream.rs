@@ -48,7 +48,8 @@ fn close(response: &Value, draft: &mut Draft<'_>) -> Result<(), Failure> {
     draft.stop = Some(match response["incomplete_details"]["reason"].as_str() {
         None => Stop::Finished,
         Some("max_output_tokens" | "max_tokens") => Stop::OutputLimit,
-        Some(reason) => return Err(Failure::Declined(reason.to_owned())),
+        Some(reason @ "content_filter") => return Err(Failure::Declined(reason.to_owned())),
+        Some(reason) => return Err(Failure::ended_with(reason)),
     });
     draft.closed = true;
     Ok(())

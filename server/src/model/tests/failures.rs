@@ -71,6 +71,16 @@ async fn a_refused_connection_names_the_address() {
     assert_eq!(talk.shown.len(), 2);
 }
 
+#[test]
+fn an_untrusted_certificate_is_not_retried_and_names_the_setting() {
+    let settings = settings_at("https://gateway.example", "openai", "small");
+    for cause in ["invalid peer certificate: UnknownIssuer", "No CA certificates were loaded from the system"]
+    {
+        let failure = Failure::in_connecting(cause.to_owned());
+        assert!(failure.patience(1).is_none() && failure.fix(&settings).contains("SSL_CERT_FILE"), "{cause}");
+    }
+}
+
 #[tokio::test]
 async fn a_missing_key_is_named_before_anything_is_sent() {
     let mock = Mock::playing([saying("Hello.")]).await;

@@ -65,6 +65,26 @@ fn words_after_results_go_where_each_provider_wants_them() {
 }
 
 #[test]
+fn openais_newer_models_hear_which_of_their_words_were_final() {
+    let call =
+        Call { id: CallId("a".to_owned()), tool: "read".to_owned(), arguments: json!({}), signature: None };
+    let phases = |name| {
+        let text = Block::Text("Well.".to_owned());
+        let replies = [vec![text.clone(), Block::Call(call.clone())], vec![text]];
+        let history = replies.map(|blocks| Message::Assistant(Reply { blocks, ..Reply::default() }));
+        let body = written("openai", name, history.into(), None);
+        body["input"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|item| item.get("phase").cloned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(phases("gpt-6.1-sol"), ["commentary", "final_answer"]);
+    assert!(phases("gpt-4o").is_empty());
+}
+
+#[test]
 fn effort_is_put_as_each_model_takes_it() {
     let cases = [
         ("anthropic", "claude-opus-5-5", "/output_config/effort", json!("max")),

@@ -107,6 +107,41 @@ async fn a_cut_stream_is_asked_for_again() {
 }
 
 #[tokio::test]
+async fn in_every_protocol_a_call_counts_only_once_its_reply_has_ended_well() {
+    let block = json!({ "type": "tool_use", "name": "read", "input": {} });
+    let anthropic = vec![
+        json!({ "type": "content_block_start", "content_block": block }),
+        json!({ "type": "content_block_delta", "delta": { "partial_json": "{}" } }),
+    ];
+    let item = json!({ "type": "function_call", "call_id": "c", "name": "read", "arguments": "{}" });
+    let openai = ["added", "done"]
+        .map(|stage| json!({ "type": format!("response.output_item.{stage}"), "item": item }));
+    let parts = json!([{ "functionCall": { "name": "read", "args": {} } }]);
+    let gemini = vec![json!({ "candidates": [{ "content": { "parts": parts } }] })];
+    let ends = |reason| json!({ "type": "response.incomplete", "response": { "incomplete_details": { "reason": reason } } });
+    let stops = |reason| json!({ "delta": { "stop_reason": reason } });
+    let finishes = |reason| json!({ "candidates": [{ "finishReason": reason }] });
+    let cases = [
+        ("anthropic", anthropic, stops("schema_enforcement_failed"), stops("tool_use")),
+        (
+            "openai",
+            openai.into(),
+            ends("reasoning_deadline_exceeded"),
+            json!({ "type": "response.completed" }),
+        ),
+        ("gemini", gemini, finishes("MALFORMED_FUNCTION_CALL"), finishes("STOP")),
+        ("ollama", vec![numbered(0, "{}")], finish("error"), finish("stop")),
+    ];
+    let attempts = cases.map(|(provider, call, badly, well)| async move {
+        let endings = [None, Some(badly), Some(well)];
+        let mock = Mock::playing(endings.map(|end| stream(call.iter().cloned().chain(end)))).await;
+        let reply = mock.talk(provider, "gpt-6").ask().await.unwrap();
+        assert_eq!((reply.calls().count(), mock.heard().len()), (1, 3), "{provider}");
+    });
+    futures_util::future::join_all(attempts).await;
+}
+
+#[tokio::test]
 async fn the_output_limit_never_yields_a_cut_call() {
     let (whole, cut) = (numbered(0, r#"{"path":"a"}"#), numbered(1, r#"{"path":"#));
     let text = delta(json!({ "content": "First" }));
