@@ -17,8 +17,8 @@ pub(super) const SYMLINK: u32 = 0o120000;
 pub(super) struct Content {
     pub bytes: Vec<u8>,
     pub mode: u32,
-    /// Only its owner may read it, which a git mode cannot say.
-    pub private: bool,
+    /// The permission bits that it denies to others, which a git mode cannot say. None, if all may read it.
+    pub denied: u32,
 }
 
 /// What stands at a path.
@@ -67,7 +67,7 @@ impl Disk {
         let about = self.0.symlink_metadata(path)?;
         if about.is_symlink() {
             let bytes = self.0.read_link_contents(path)?.into_os_string().into_vec();
-            return Ok(Found::File(Content { bytes, mode: SYMLINK, private: false }));
+            return Ok(Found::File(Content { bytes, mode: SYMLINK, denied: 0 }));
         }
         if !about.is_file() || about.len() > FILE_LIMIT {
             return Ok(if about.is_dir() { Found::Nothing } else { Found::Opaque });
@@ -80,7 +80,8 @@ impl Disk {
         }
         let bits = about.permissions().mode();
         let mode = if bits & 0o100 == 0 { PLAIN } else { EXECUTABLE };
-        Ok(Found::File(Content { bytes, mode, private: bits & 0o077 == 0 }))
+        let denied = if bits & 0o004 == 0 { !bits & 0o077 } else { 0 };
+        Ok(Found::File(Content { bytes, mode, denied }))
     }
 
     /// A file or symlink that stands where `path` needs a folder.
@@ -123,7 +124,7 @@ impl Disk {
             return self.0.symlink_contents(OsStr::from_bytes(&content.bytes), path);
         }
         let executable = content.mode == EXECUTABLE;
-        let usual = if executable { 0o777 } else { 0o666 } & if content.private { 0o700 } else { 0o777 };
+        let usual = if executable { 0o777 } else { 0o666 } & !content.denied;
         let mut options = OpenOptions::new();
         let mut file =
             self.0.open_with(path, options.write(true).create_new(true).mode(old_bits.unwrap_or(usual)))?;

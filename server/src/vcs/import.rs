@@ -9,14 +9,14 @@ pub(super) const FILES: &str = "files/";
 
 pub(super) struct Import<'a> {
     pub git: &'a mut dyn Write,
-    /// The paths read so far that only their owner may read.
-    pub private: &'a mut Vec<String>,
+    /// The paths read so far that not everyone may read, and the bits that each denies.
+    pub private: &'a mut Vec<(String, u32)>,
 }
 
 impl Import<'_> {
     /// Stores a blob, and has git answer with a line that names it.
     pub fn blob(&mut self, path: &str, content: &Content) -> io::Result<()> {
-        self.private.extend(content.private.then(|| path.to_owned()));
+        self.note_privacy(path, content);
         self.git.write_all(b"blob\nmark :1\n")?;
         self.data(&content.bytes)?;
         self.git.write_all(b"get-mark :1\n")
@@ -29,7 +29,7 @@ impl Import<'_> {
     }
 
     pub fn put_file(&mut self, path: &str, content: &Content) -> io::Result<()> {
-        self.private.extend(content.private.then(|| path.to_owned()));
+        self.note_privacy(path, content);
         self.put(&format!("{FILES}{path}"), content.mode, &content.bytes)
     }
 
@@ -49,6 +49,10 @@ impl Import<'_> {
     /// Has git answer with `040000 tree NAME`.
     pub fn end_tree(&mut self) -> io::Result<()> {
         self.git.write_all(b"ls \"\"\n\nreset refs/draft\n\n")
+    }
+
+    fn note_privacy(&mut self, path: &str, content: &Content) {
+        self.private.extend((content.denied != 0).then(|| (path.to_owned(), content.denied)));
     }
 
     fn data(&mut self, bytes: &[u8]) -> io::Result<()> {

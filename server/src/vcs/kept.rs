@@ -7,7 +7,9 @@ use std::path::Path;
 use countersign_store::change::Version;
 use jiff::Timestamp;
 
-use super::journal;
+use super::disk::Disk;
+use super::snapshots::State;
+use super::{Result, Snapshots, journal};
 
 const FILE: &str = "kept";
 
@@ -19,7 +21,7 @@ impl Kept {
         Ok(Self(journal::read(&store.join(FILE))?.into_iter().collect()))
     }
 
-    pub fn has(&self, path: &str) -> bool {
+    fn has(&self, path: &str) -> bool {
         self.0.contains_key(path)
     }
 
@@ -28,7 +30,7 @@ impl Kept {
     }
 
     /// Waits for the disk only when there is content that could be lost.
-    pub fn add(
+    fn add(
         &mut self,
         store: &Path,
         files: impl Iterator<Item = (String, Option<Version>)>,
@@ -46,5 +48,20 @@ impl Kept {
     pub fn forget_before(&mut self, store: &Path, since: Timestamp) -> io::Result<()> {
         self.0.retain(|_, (at, _)| *at > since);
         journal::replace(&store.join(FILE), &self.0)
+    }
+}
+
+impl Snapshots {
+    /// Saves those of these files that no snapshot has. Even if one is ignored, its next change then shows
+    /// against earlier snapshots, and can be rolled back.
+    pub(super) fn keep(&self, state: &mut State, disk: &Disk, paths: &[String]) -> Result<()> {
+        let is_new = |path: &&str| !state.captured.files.contains_key(*path) && !state.kept.has(path);
+        let paths: Vec<&str> = paths.iter().map(String::as_str).filter(is_new).collect();
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let found = paths.iter().zip(self.objects.save(disk, &paths)?);
+        let known = found.filter_map(|(path, found)| Some((path.to_string(), found.known()?)));
+        Ok(state.kept.add(&self.objects.folder, known)?)
     }
 }

@@ -1,6 +1,6 @@
 //! Our own object store: packs and nothing else, so it has no index, no refs and no lock to go stale.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
@@ -93,8 +93,8 @@ impl Objects {
         Ok(found)
     }
 
-    /// Where a private file was ever saved from, so that restoring it does not publish it.
-    pub fn private_paths(&self) -> io::Result<BTreeSet<String>> {
+    /// Where a private file was ever saved from, and the bits that it denied, so that restoring it does not publish it.
+    pub fn private_paths(&self) -> io::Result<BTreeMap<String, u32>> {
         Ok(journal::read(&self.folder.join("private"))?.into_iter().collect())
     }
 

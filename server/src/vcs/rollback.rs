@@ -59,8 +59,8 @@ impl Snapshots {
         let private = self.objects.private_paths()?;
         self.objects.read(&names, |blobs| {
             Ok(writes.iter().try_for_each(|(path, version)| {
-                let content =
-                    Content { bytes: blobs.next()?, mode: version.mode, private: private.contains(*path) };
+                let denied = private.get(*path).copied().unwrap_or_default();
+                let content = Content { bytes: blobs.next()?, mode: version.mode, denied };
                 disk.write(path, &content, true).map_err(|error| failed(path, error))
             }))
         })?

@@ -6,11 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 use std::{io, mem, path};
 
 use countersign_store::change::SnapshotId;
-use jiff::Timestamp;
 
 use super::Result;
 use super::disk::{Disk, Found};
@@ -24,9 +23,6 @@ use super::repository::Location;
 use super::scan::{Captured, Scan, Stamp, Walk, Wanted};
 use super::trail::Trail;
 
-/// How long pruning spares what nobody asked it to keep.
-const GRACE: Duration = Duration::from_hours(3 * 24);
-
 /// A store must have only one of these at a time.
 pub struct Snapshots {
     pub(super) folder: PathBuf,
@@ -39,9 +35,9 @@ pub struct Snapshots {
 #[derive(Default)]
 pub(super) struct State {
     prepared: bool,
-    latest: Option<(SnapshotId, Notes)>,
-    captured: Captured,
-    kept: Kept,
+    pub latest: Option<(SnapshotId, Notes)>,
+    pub captured: Captured,
+    pub kept: Kept,
     pub trail: Option<Trail>,
     /// What the user's repository tracks, as of this state of its index.
     tracked: (Option<Stamp>, BTreeSet<String>),
@@ -144,33 +140,6 @@ impl Snapshots {
             import.end_tree()
         })?;
         Ok(SnapshotId(names.concat()))
-    }
-
-    /// Saves those of these files that no snapshot has. Even if one is ignored, its next change then shows
-    /// against earlier snapshots, and can be rolled back.
-    pub(super) fn keep(&self, state: &mut State, disk: &Disk, paths: &[String]) -> Result<()> {
-        let is_new = |path: &&str| !state.captured.files.contains_key(*path) && !state.kept.has(path);
-        let paths: Vec<&str> = paths.iter().map(String::as_str).filter(is_new).collect();
-        if paths.is_empty() {
-            return Ok(());
-        }
-        let found = paths.iter().zip(self.objects.save(disk, &paths)?);
-        let known = found.filter_map(|(path, found)| Some((path.to_string(), found.known()?)));
-        Ok(state.kept.add(&self.objects.folder, known)?)
-    }
-
-    /// Drops every other snapshot and version that is more than three days old.
-    pub fn prune(&self, keep: &[SnapshotId], keep_blobs: &[String]) -> Result<()> {
-        self.prune_before(keep, keep_blobs, Timestamp::now() - GRACE)
-    }
-
-    pub(super) fn prune_before(&self, keep: &[SnapshotId], blobs: &[String], since: Timestamp) -> Result<()> {
-        let mut state = self.lock()?;
-        state.kept.forget_before(&self.objects.folder, since)?;
-        let kept = state.kept.versions();
-        let trees = keep.iter().chain(state.latest.as_ref().map(|(id, _)| id)).map(|id| &id.0);
-        let kept = kept.values().flatten().map(|old| &old.blob);
-        self.objects.retain(trees.chain(kept).chain(blobs).map(String::as_str), since)
     }
 }
 

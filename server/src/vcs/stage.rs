@@ -74,7 +74,7 @@ impl<'a> Stage<'a> {
         let names: Vec<&str> = files.iter().map(|(_, version)| version.blob.as_str()).collect();
         self.objects.read(&names, |blobs| {
             let mut write =
-                |path, mode| disk.write(path, &Content { bytes: blobs.next()?, mode, private: false }, false);
+                |path, mode| disk.write(path, &Content { bytes: blobs.next()?, mode, denied: 0 }, false);
             files.iter().try_for_each(|(path, version)| write(path, version.mode))
         })?;
         let add =

@@ -5,14 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, path};
 
 use super::disk::unless_gone;
+use super::git::records;
 use super::repository::{Repository, named_in};
 use super::{Error, Result};
-
-#[derive(Debug)]
-pub struct Worktree {
-    /// Holds the worktree's HEAD and index, inside the main repository's git folder.
-    pub git_folder: PathBuf,
-}
 
 /// Git refuses some dots that a session's name may have.
 pub fn branch_for(session: &str) -> String {
@@ -29,7 +24,7 @@ pub(super) fn record(worktree: &Path) -> PathBuf {
 }
 
 /// Checks `branch` out at `path`. A branch that does not exist starts at the repository's HEAD.
-pub fn add(repository: &Path, path: &Path, branch: &str) -> Result<Worktree> {
+pub fn add(repository: &Path, path: &Path, branch: &str) -> Result<()> {
     let (repository, path) = (Repository::whole(repository)?, path::absolute(path)?);
     if repository.resolve("HEAD")?.is_none() {
         return Err(Error::Unsupported("a worktree needs a commit to start from; commit first".into()));
@@ -44,8 +39,7 @@ pub fn add(repository: &Path, path: &Path, branch: &str) -> Result<Worktree> {
     unless_gone(fs::remove_file(record(&path)))?;
     symlink(&git_folder, record(&path))?;
     // A separate step, since the configuration may differ on the new branch.
-    Repository::around(&path)?.git("read-tree --reset -u HEAD").run()?;
-    Ok(Worktree { git_folder })
+    Repository::around(&path)?.git("read-tree --reset -u HEAD").run().map(drop)
 }
 
 /// Ties a worktree that has moved, or whose repository was cloned anew, to it again. Its files stay as they are.
@@ -57,7 +51,8 @@ pub fn reattach(repository: &Path, path: &Path, branch: &str) -> Result<()> {
     if !git_folder.exists() {
         let stand_in = tempfile::tempdir_in(path.with_file_name(""))?;
         let checkout = stand_in.path().join(path.file_name().unwrap_or_default());
-        git_folder = add(repository, &checkout, branch)?.git_folder;
+        add(repository, &checkout, branch)?;
+        git_folder = fs::read_link(record(&checkout))?;
         fs::rename(checkout.join(".git"), path.join(".git"))?;
         fs::rename(record(&checkout), record(path))?;
     }
@@ -68,9 +63,29 @@ pub fn reattach(repository: &Path, path: &Path, branch: &str) -> Result<()> {
     Ok(())
 }
 
-/// Whether removing the worktree would lose nothing but ignored files.
+/// Whether removing the worktree would lose nothing but ignored files. What a commit cannot save is an error.
 pub fn is_clean(path: &Path) -> Result<bool> {
-    Ok(!path.try_exists()? || Repository::around(path)?.uncommitted()?.is_empty())
+    if !path.try_exists()? {
+        return Ok(true);
+    }
+    let repository = Repository::around(path)?;
+    let refuse = |what: &str| Err(Error::Conflict(format!("the worktree {} {what}", path.display())));
+    if repository.branch()?.is_none()
+        && !repository.git("rev-list -1 HEAD --not --branches --tags --remotes --").line()?.is_empty()
+    {
+        return refuse("has commits that are on no branch; run `git switch -c NAME` there first");
+    }
+    // A submodule's files are not in the status, and its commits are deleted with the worktree.
+    let listing = repository.git("ls-files -s -z").run()?;
+    let mut submodules =
+        records(&listing).filter_map(|record| record.strip_prefix("160000 ")?.split_once('\t'));
+    let has_files = |name: &str| fs::read_dir(path.join(name)).is_ok_and(|mut files| files.next().is_some());
+    if let Some((_, name)) = submodules.find(|(_, name)| has_files(name)) {
+        return refuse(&format!(
+            "has files in the submodule {name:?}; save them and empty that folder first"
+        ));
+    }
+    Ok(repository.uncommitted()?.is_empty())
 }
 
 /// Deletes the worktree, whatever it holds. Its branch stays, with any commits.

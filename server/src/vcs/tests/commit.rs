@@ -97,6 +97,24 @@ fn files_that_cannot_be_separated_are_named() {
 }
 
 #[test]
+fn a_persons_staged_rename_or_other_branch_is_never_taken_along() {
+    let project = Project::committed(&[("a", LINES)]);
+    project.git("mv a b");
+    let changes = project.changes(|| project.replace("b", "4", "agent"));
+    assert!(project.commit(&changes).unwrap_err().is_conflict());
+    assert_eq!(project.git("status --porcelain"), "RM a -> b\n");
+
+    let project = Project::committed(&[("a", LINES)]);
+    project.git("switch -qc side");
+    project.replace("a", "1", "side");
+    project.git("commit -qam side");
+    let changes = project.changes(|| project.replace("a", "7", "agent"));
+    project.git("switch -qm main");
+    assert_eq!(project.commit(&changes).unwrap().unwrap().branch, "main");
+    assert_eq!(project.git("show HEAD:a"), "1\n2\n3\n4\n5\n6\nagent\n");
+}
+
+#[test]
 fn a_subfolder_makes_the_first_commit_of_a_branch() {
     for format in ["sha1", "sha256"] {
         let mut project = Project::with(&[("other", "1"), ("sub/mine", "1")]);

@@ -89,8 +89,9 @@ fn update_only_fast_forwards_a_clean_workspace() {
 #[test]
 fn a_worktree_commits_to_its_own_branch_whatever_its_git_file_says() {
     let (main, mut side) = (Project::committed(&[("a", "1")]), Project::with(&[]));
-    let added = worktree::add(&main.folder, &side.folder, "side").unwrap();
-    assert!(added.git_folder.join("HEAD").exists() && worktree::is_clean(&side.folder).unwrap());
+    worktree::add(&main.folder, &side.folder, "side").unwrap();
+    let git_folder = main.path(".git/worktrees/work");
+    assert!(git_folder.join("HEAD").exists() && worktree::is_clean(&side.folder).unwrap());
     side.write(".git", &format!("gitdir: {}\n", main.path(".git").display()));
     side.reopen("");
     let changes = side.changes(|| side.write("a", "2"));
@@ -99,10 +100,27 @@ fn a_worktree_commits_to_its_own_branch_whatever_its_git_file_says() {
 
     worktree::remove(&main.folder, &side.folder).unwrap();
     worktree::remove(&main.folder, &side.folder).unwrap();
-    assert!(!side.folder.exists() && !added.git_folder.exists());
+    assert!(!side.folder.exists() && !git_folder.exists());
     assert_eq!([main.git("show main:a"), main.git("show side:a")], ["1", "2"]);
     worktree::add(&main.folder, &side.folder, "side").unwrap();
     assert_eq!(side.read("a"), "2");
+}
+
+#[test]
+fn a_worktree_is_not_clean_while_it_holds_work_that_git_status_leaves_out() {
+    let (main, side) = (Project::committed(&[]), Project::with(&[]));
+    main.git(&format!("update-index --add --cacheinfo 160000,{},lib", "1".repeat(40)));
+    main.git("commit -qm lib");
+    worktree::add(&main.folder, &side.folder, "side").unwrap();
+    let refusal = || worktree::is_clean(&side.folder).unwrap_err().to_string();
+
+    side.write("lib/a", "1");
+    assert!(refusal().contains("in the submodule \"lib\""));
+    side.remove("lib/a");
+    side.git("switch -q --detach");
+    assert!(worktree::is_clean(&side.folder).unwrap());
+    side.git("commit -q --allow-empty -m loose");
+    assert!(refusal().contains("on no branch"));
 }
 
 #[test]

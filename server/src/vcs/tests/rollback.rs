@@ -38,9 +38,11 @@ fn names_bytes_links_and_permissions_come_back_exactly() {
     ODD_NAMES.into_iter().for_each(|name| project.write(name, "$Id: x $\r\n\n"));
     project.chmod("run", 0o750);
     project.chmod("secret", 0o600);
+    project.write("shared", "1");
+    project.chmod("shared", 0o640);
     symlink("/no/where", project.path("link")).unwrap();
     let changes = project.changes(|| {
-        ODD_NAMES.into_iter().chain(["link", "secret"]).for_each(|name| project.remove(name));
+        ODD_NAMES.into_iter().chain(["link", "secret", "shared"]).for_each(|name| project.remove(name));
         project.write("link", "a file now");
         project.chmod("run", 0o640);
     });
@@ -48,7 +50,7 @@ fn names_bytes_links_and_permissions_come_back_exactly() {
     assert_eq!(ODD_NAMES.map(|name| project.read(name)), ["$Id: x $\r\n\n"; 8]);
     assert_eq!(fs::read_link(project.path("link")).unwrap().to_str(), Some("/no/where"));
     let bits = |path| project.path(path).metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!((bits("run"), bits("secret")), (0o750, 0o600));
+    assert_eq!((bits("run"), bits("secret"), bits("shared") & 0o027), (0o750, 0o600, 0));
 }
 
 #[test]
