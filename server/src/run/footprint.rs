@@ -69,7 +69,8 @@ fn footprint(place: &Place, plan: &Plan) -> Footprint {
     }
     if !patterns.is_empty() {
         let files = tool::list_files(place, SEARCHED).into_iter();
-        paths.extend(files.filter(|path| patterns.iter().any(|pattern| pattern.matches(path))));
+        let matching = files.filter(|path| patterns.iter().any(|pattern| pattern.matches(path)));
+        paths.extend(matching.take(WATCHED));
     }
     // A step's agent is part of what is signed: it runs only while its file has this digest.
     let agents = agent::agent_files(place);

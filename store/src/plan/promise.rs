@@ -4,12 +4,13 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-const WILDCARDS: [char; 4] = ['*', '?', '{', '<'];
-
 #[derive(Clone, Debug)]
 pub struct Promise {
     path: String,
     folder: bool,
+    /// What every match starts with, and what its name ends with. A glob costs far more to compile and to try.
+    start: String,
+    name_end: String,
     /// Compiled on first use: most promises are only ever compared as text.
     glob: OnceLock<Option<GlobMatcher>>,
 }
@@ -17,7 +18,12 @@ pub struct Promise {
 impl Promise {
     pub fn new(written: &str) -> Self {
         let path = tidy(written.trim());
-        Self { folder: path.is_empty() || written.trim().ends_with('/'), path, glob: OnceLock::new() }
+        let folder = path.is_empty() || written.trim().ends_with('/');
+        let start =
+            if is_pattern(&path) { path.split(['*', '?', '{', '<', '>', '[', '\\']).next() } else { None };
+        let name_end = fixed_end(&path).rsplit(['/', '\\']).next().filter(|end| !end.contains('<'));
+        let (start, name_end) = (start.unwrap_or(&path).to_owned(), name_end.unwrap_or_default().to_owned());
+        Self { path, folder, start, name_end, glob: OnceLock::new() }
     }
 
     /// As written, without `./` and a last slash.
@@ -35,22 +41,22 @@ impl Promise {
         self.path.contains(['<', '>'])
     }
 
-    /// Whether `path`, or a folder that holds it, is what was promised.
+    /// Whether `path`, or a folder that holds it, is what was promised. It has no `./` and no last slash.
     pub fn matches(&self, path: &str) -> bool {
-        let path = tidy(path);
+        if !path.starts_with(&self.start) || !path.contains(&self.name_end) {
+            return false;
+        }
         let folders = path.match_indices('/').filter_map(|(end, _)| path.get(..end));
-        let mut candidates = folders.chain([path.as_str()]);
-        // Compiling a glob costs far more than ruling it out by how it ends.
-        let end =
-            self.fixed_end().rsplit(['/', '\\']).next().filter(|end| !end.contains('<')).unwrap_or_default();
-        let fits = |each: &str| each.ends_with(end) && self.glob().is_some_and(|glob| glob.is_match(each));
+        let mut candidates = folders.chain([path]);
+        let fits = |each: &str| {
+            each.ends_with(&self.name_end) && self.glob().is_some_and(|glob| glob.is_match(each))
+        };
         self.path.is_empty() || candidates.any(|each| each == self.path || fits(each))
     }
 
     /// Whether one file could keep both promises. Between two patterns, doubt counts as yes.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let (start, other_start) = (self.fixed_start(), other.fixed_start());
-        if !start.starts_with(other_start) && !other_start.starts_with(start) {
+        if !self.start.starts_with(&other.start) && !other.start.starts_with(&self.start) {
             return false;
         }
         match (self.is_pattern(), other.is_pattern()) {
@@ -58,7 +64,7 @@ impl Promise {
             (false, true) => self.holds(other) || other.matches(&self.path),
             (true, false) => other.overlaps(self),
             (true, true) => {
-                let (end, other_end) = (self.fixed_end(), other.fixed_end());
+                let (end, other_end) = (fixed_end(&self.path), fixed_end(&other.path));
                 end.ends_with(other_end)
                     || other_end.ends_with(end)
                     || !end.contains('.')
@@ -74,27 +80,25 @@ impl Promise {
         let goes_deeper = pattern.path.contains("**")
             || !pattern.path.contains('/')
             || pattern.path.matches('/').count() > self.path.matches('/').count();
-        self.matches(&pattern.path)
-            || may_be_folder && goes_deeper && self.path.starts_with(pattern.fixed_start())
+        self.matches(&pattern.path) || may_be_folder && goes_deeper && self.path.starts_with(&pattern.start)
     }
 
     fn is_pattern(&self) -> bool {
-        self.path.contains(WILDCARDS) || self.is_placeholder() || has_range(&self.path)
-    }
-
-    fn fixed_start(&self) -> &str {
-        let end = self.path.find(|character| WILDCARDS.contains(&character) || character == '[');
-        self.path.get(..end.filter(|_| self.is_pattern()).unwrap_or(self.path.len())).unwrap_or_default()
-    }
-
-    fn fixed_end(&self) -> &str {
-        self.path.rsplit(['*', '?', '}', '>', ']']).next().unwrap_or_default()
+        self.start.len() < self.path.len()
     }
 
     fn glob(&self) -> Option<&GlobMatcher> {
         let compile = || GlobBuilder::new(&as_glob(&self.path)).literal_separator(true).build().ok();
         self.glob.get_or_init(|| Some(self.is_pattern().then(compile)??.compile_matcher())).as_ref()
     }
+}
+
+fn is_pattern(path: &str) -> bool {
+    path.contains(['*', '?', '{', '<', '>']) || has_range(path)
+}
+
+fn fixed_end(path: &str) -> &str {
+    path.rsplit(['*', '?', '}', '>', ']']).next().unwrap_or_default()
 }
 
 fn tidy(path: &str) -> String {

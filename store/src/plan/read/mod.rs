@@ -16,6 +16,7 @@ mod steps;
 mod stray;
 mod verification;
 mod vocabulary;
+mod wrapping;
 
 use std::collections::{HashMap, VecDeque};
 

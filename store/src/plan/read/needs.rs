@@ -85,6 +85,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn clause(&mut self, clause: &str) {
+        let clause = &without_remarks(clause);
         let plain = key(clause);
         if !clause.contains(|each: char| each.is_ascii_digit()) && is_one_of(&plain, NOTHING) {
             return;
@@ -95,14 +96,15 @@ impl Finder<'_> {
         if let Some(number) = self.titled(&plain) {
             return self.need(Some(number), clause);
         }
-        let clause = clause.split('(').next().unwrap_or_default().to_lowercase().replace(['–', '—'], "-");
+        let clause = clause.to_lowercase().replace(['–', '—'], "-");
         let clause =
             [" - ", " to ", " through ", ".."].iter().fold(clause, |text, dash| text.replace(dash, "-"));
         let clause =
             [" and ", " y ", "&", "+", ";"].iter().fold(clause, |text, joint| text.replace(joint, ","));
         for part in clause.split(',').map(str::trim).filter(|part| !part.is_empty()) {
-            let words =
-                part.split(' ').filter(|word| !among(word, "step steps task tasks paso pasos el los"));
+            let words = part
+                .split_whitespace()
+                .filter(|word| !among(word, "step steps task tasks paso pasos el los"));
             let words: Vec<&str> = words.map(|word| word.trim_matches(['#', '.'])).collect();
             if words.iter().all(|word| word.starts_with(|first: char| first.is_ascii_digit()))
                 && !words.is_empty()
@@ -172,6 +174,18 @@ impl Finder<'_> {
             self.wishes.iter().filter_map(|wish| wish.number.as_ref().filter(|number| !number.contains('.')));
         distinct(numbers).len() < self.wishes.len()
     }
+}
+
+/// "1 (the schema), 2 (the API)" names two steps.
+fn without_remarks(clause: &str) -> String {
+    let mut depth = 0_usize;
+    let is_outside = |character: &char| {
+        depth += usize::from(*character == '(');
+        let is_outside = depth == 0;
+        depth = depth.saturating_sub(usize::from(*character == ')'));
+        is_outside
+    };
+    clause.chars().filter(is_outside).collect()
 }
 
 fn warn_of_shared_files(steps: &[Step], warnings: &mut Vec<Warning>) {
