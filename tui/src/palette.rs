@@ -1,8 +1,8 @@
 //! Each person's colour: the same on every screen, and nobody else's in a team of up to eight.
 
 use countersign_store::{Roster, UserName};
-use ratatui::style::{Color, Style};
-use ratatui::text::Span;
+use ratatui_core::style::{Color, Style};
+use ratatui_core::text::Span;
 
 use crate::theme;
 

@@ -7,7 +7,6 @@ use countersign_store::db::Bookmark;
 use countersign_store::plan::Plan;
 use countersign_store::session::{LedgerRow, Session};
 use countersign_store::{Actor, Refusal, RevisionNumber, UserName};
-use jiff::Timestamp;
 
 use crate::pager::Pager;
 use crate::palette::Palette;
@@ -16,7 +15,7 @@ use crate::terminal::{Frame, Input, Size};
 use crate::transcript::Block;
 
 /// Fills the terminal, over a session, until it closes. Ctrl+D and Ctrl+C are input like any other.
-pub trait Screen: Send {
+pub(crate) trait Screen: Send {
     /// Called once on opening, and again before drawing whenever the session has changed.
     fn refresh(&mut self, _scene: &Scene, _effects: &mut Effects) {}
 
@@ -42,7 +41,7 @@ pub trait Screen: Send {
 
 /// One person's view of a session at one moment.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub me: &'a Actor,
     pub session: &'a Arc<Session>,
     pub facts: &'a Facts,
@@ -50,10 +49,9 @@ pub struct Scene<'a> {
     /// Each person once, `me` among them.
     pub present: &'a [Presence],
     /// The agent's answer to a question about the plan, as far as it has come.
-    pub(crate) answer: Option<&'a Block>,
+    pub answer: Option<&'a Block>,
     pub bookmark: Bookmark,
     pub size: Size,
-    pub now: Timestamp,
 }
 
 /// Work for the server, done beside drawing and in order.
@@ -85,7 +83,7 @@ pub enum Reply {
 
 pub type Replied = Result<Reply, Refusal>;
 
-pub enum Effect {
+pub(crate) enum Effect {
     Ask(Request),
     Copy(String),
     /// Moves this person's bookmark up to a revision.
@@ -99,7 +97,7 @@ pub enum Effect {
 }
 
 #[derive(Default)]
-pub struct Effects(pub Vec<Effect>);
+pub(crate) struct Effects(pub Vec<Effect>);
 
 impl Effects {
     pub fn push(&mut self, effect: Effect) {

@@ -3,7 +3,7 @@
 use countersign_store::plan::NodeClass;
 use countersign_store::risk::Risk;
 use countersign_store::session::Mode;
-use ratatui::style::Style;
+use ratatui_core::style::Style;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();

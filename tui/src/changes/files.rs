@@ -1,7 +1,7 @@
 //! The list of changed files, and the diff of the one that is open.
 
 use countersign_store::session::LedgerRow;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::diff;
 use crate::pager::{Sheet, Viewport};

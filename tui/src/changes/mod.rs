@@ -8,10 +8,10 @@ use countersign_store::command::Command;
 use countersign_store::session::{Ledger, RowStatus};
 use countersign_store::text::{MESSAGE_LIMIT, count};
 use countersign_store::{Refusal, Role};
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use self::files::Files;
-use crate::editor::{Editor, Outcome};
+use crate::editor::{Editor, Outcome, TOO_LONG};
 use crate::pager::Sheet;
 use crate::room::Activity;
 use crate::screen::{Effect, Effects, Replied, Reply, Request, Scene, Screen};
@@ -30,8 +30,8 @@ pub struct ChangesScreen {
     notice: Option<Line<'static>>,
 }
 
-impl ChangesScreen {
-    pub fn new(_scene: &Scene) -> Self {
+impl Default for ChangesScreen {
+    fn default() -> Self {
         let mut message = Editor::new(MESSAGE_LIMIT);
         message.set_placeholder("Leave empty for a message made from the plan");
         Self {
@@ -43,7 +43,9 @@ impl ChangesScreen {
             notice: None,
         }
     }
+}
 
+impl ChangesScreen {
     fn press(&mut self, key: Key, scene: &Scene, effects: &mut Effects) {
         match key {
             Key::Char(']') => self.files.next_hunk(),
@@ -64,7 +66,7 @@ impl ChangesScreen {
                 effects.push(Effect::Copy(diff.clone()));
                 self.notice = Some(Line::styled("Copied the diff.", theme::GOOD));
             }
-            Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd') => effects.push(Effect::Close),
+            _ if key.closes() => effects.push(Effect::Close),
             _ => {}
         }
     }
@@ -83,11 +85,9 @@ impl ChangesScreen {
                 effects.run(Command::Commit { session: scene.session.name.clone(), message });
                 self.committing = false;
             }
-            Input::Key(key) => _ = self.message.press(key),
-            Input::Paste(text) if self.message.insert(&text) != Outcome::TooLong => {}
-            Input::Paste(_) | Input::PasteTooLong => {
-                self.notice =
-                    Some(Line::styled("That is over the limit of 1 MiB, and was left out.", theme::BAD));
+            _ => {
+                let too_long = self.message.input(&input) == Outcome::TooLong;
+                self.notice = too_long.then(|| Line::styled(TOO_LONG, theme::BAD));
             }
         }
     }

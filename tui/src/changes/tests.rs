@@ -30,7 +30,7 @@ fn changed(path: &str, length: usize) -> (LedgerRow, String) {
 fn changes(me: &str) -> Stage {
     let mut stage = Stage::new(me);
     stage.ledger = vec![changed("deploy.sh", 100), changed("docs/export.md", 20)];
-    stage.open(ChangesScreen::new);
+    stage.open(|_| ChangesScreen::default());
     stage
 }
 

@@ -10,11 +10,12 @@ mod words;
 
 use countersign_store::text::MESSAGE_LIMIT;
 use countersign_store::{Role, UserName};
-use ratatui::style::Style;
+use ratatui_core::style::Style;
 
 pub(crate) use self::catalogue::help;
 pub(crate) use self::history::History;
 use self::popup::Popup;
+pub(crate) use self::words::problem;
 use crate::editor::{Editor, Outcome};
 use crate::terminal::{Input, Key, Row};
 
@@ -67,9 +68,7 @@ impl Composer {
                 None if *key == Key::Enter => return Typed::Entered,
                 None => return Typed::Nothing,
             },
-            Input::Key(key) => self.editor.press(*key),
-            Input::Paste(text) => self.editor.insert(text),
-            Input::PasteTooLong => Outcome::TooLong,
+            _ => self.editor.input(input),
         };
         match outcome {
             Outcome::Changed => return self.suggest(role),

@@ -1,8 +1,8 @@
 //! Completions for the word being typed.
 
 use countersign_store::Role;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::Names;
 use super::catalogue::CATALOGUE;

@@ -57,7 +57,7 @@ pub(super) fn typed_positionals(command: &clap::Command) -> impl Iterator<Item =
 }
 
 fn takes_this_session(command: &clap::Command) -> bool {
-    !matches!(command.get_name(), "attach") && command.get_positionals().any(|arg| arg.get_id() == SESSION)
+    command.get_name() != "attach" && command.get_positionals().any(|arg| arg.get_id() == SESSION)
 }
 
 fn arguments(command: &clap::Command, mut rest: &str) -> (Vec<String>, Option<String>) {
@@ -116,10 +116,15 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 }
 
 fn unread(error: &clap::Error, usage: &str) -> Unread {
-    let text = error.to_string();
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-        return Unread::Help(text);
+        return Unread::Help(error.to_string());
     }
-    let problem = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-    Unread::Wrong(format!("{}; see {usage}", problem.split_whitespace().collect::<Vec<_>>().join(" ")))
+    Unread::Wrong(format!("{}; see {usage}", problem(error)))
+}
+
+/// What is wrong with a command line, in one line and without the usage that follows.
+pub(crate) fn problem(error: &clap::Error) -> String {
+    let text = error.to_string().replace('\0', "");
+    let first = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    first.split_whitespace().collect::<Vec<_>>().join(" ")
 }

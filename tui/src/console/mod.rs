@@ -1,5 +1,6 @@
 //! The admin console: live tables of the whole server. Every key that acts stands for a command line.
 
+mod command_line;
 mod overview;
 mod tab;
 mod table;
@@ -8,7 +9,7 @@ mod tests;
 mod view;
 
 use countersign_store::Refusal;
-use countersign_store::command::{Command, Invocation, PlanCommand, SessionCommand, split};
+use countersign_store::command::Command;
 
 pub use self::overview::{LogLine, Overview, Visitor};
 use self::tab::Tab;
@@ -17,8 +18,6 @@ use crate::editor::Editor;
 use crate::pager::{Format, Pager};
 use crate::screen::{Effect, Effects};
 use crate::terminal::{Input, Key, Size};
-
-const LINE_LIMIT: usize = 4096;
 
 /// What leaving the console does to the server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,20 +85,14 @@ impl Console {
     pub fn input(&mut self, input: Input, size: Size) -> Option<Order> {
         self.notice = None;
         match (&mut self.focus, input) {
-            (Focus::CommandLine(editor), Input::Key(Key::Enter)) => {
-                let line = editor.text().to_owned();
-                return self.obey(&line);
-            }
-            (Focus::CommandLine(_), Input::Key(Key::Esc | Key::Ctrl('c'))) => self.focus = Focus::Table,
-            (Focus::CommandLine(editor), Input::Key(key)) => _ = editor.press(key),
-            (Focus::CommandLine(editor), Input::Paste(text)) => _ = editor.insert(text.trim_end()),
+            (Focus::CommandLine(_), input) => return self.type_on(&input),
             (Focus::Quitting, Input::Key(Key::Enter | Key::Char('y') | Key::Ctrl('c' | 'd'))) => {
                 return Some(Order::Quit);
             }
             (Focus::Quitting, _) => self.focus = Focus::Table,
             (Focus::Table, input) if !self.pages.is_empty() => return self.read(input, size),
             (Focus::Table, Input::Key(key)) => return self.press(key),
-            (_, Input::Paste(_) | Input::PasteTooLong) => {}
+            (Focus::Table, Input::Paste(_) | Input::PasteTooLong) => {}
         }
         None
     }
@@ -108,7 +101,7 @@ impl Console {
         match result {
             Ok(printed) if printed.trim().contains('\n') => {
                 self.notice = None;
-                self.pages.push(Pager::new(&task.line, printed, task.format()));
+                self.pages.push(Pager::output(&task.line, &task.command, task.json, printed));
             }
             Ok(printed) => self.notice = Some(Ok(printed.trim().to_owned())),
             Err(refusal) => self.refused(&refusal),
@@ -162,54 +155,5 @@ impl Console {
             _ => {}
         }
         None
-    }
-
-    fn type_in(&mut self, line: &str) {
-        let mut editor = Editor::new(LINE_LIMIT);
-        editor.set_placeholder("any command, or help");
-        editor.load(line, line.len());
-        self.focus = Focus::CommandLine(Box::new(editor));
-    }
-
-    /// A line that cannot be read stays, to be put right.
-    fn obey(&mut self, line: &str) -> Option<Order> {
-        let line = line.trim().trim_start_matches('/');
-        let words = split(line).inspect_err(|refusal| self.refused(refusal)).ok()?;
-        let order = match Invocation::read(words) {
-            Ok(Invocation { command: None | Some(Command::Console), .. }) => None,
-            Ok(Invocation {
-                command: Some(command @ (Command::Attach { .. } | Command::Review { .. })),
-                ..
-            }) => Some(Order::Join(command)),
-            Ok(Invocation { command: Some(command), json }) => {
-                self.notice = Some(Ok(format!("{line}…")));
-                Some(Order::Run(Task { line: line.to_owned(), command, json }))
-            }
-            Err(error) if error.use_stderr() => {
-                let text = error.to_string().replace('\0', "");
-                let problem = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-                self.notice = Some(Err(problem.split_whitespace().collect::<Vec<_>>().join(" ")));
-                return None;
-            }
-            Err(help) => {
-                self.pages.push(Pager::new(line, help.to_string(), Format::Plain));
-                None
-            }
-        };
-        self.focus = Focus::Table;
-        order
-    }
-}
-
-impl Task {
-    fn format(&self) -> Format {
-        match &self.command {
-            _ if self.json => Format::Plain,
-            Command::Plan(PlanCommand::Show { .. }) | Command::Session(SessionCommand::Export { .. }) => {
-                Format::Markdown
-            }
-            Command::Plan(PlanCommand::Diff { .. }) => Format::Diff,
-            _ => Format::Plain,
-        }
     }
 }

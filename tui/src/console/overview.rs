@@ -8,11 +8,12 @@ use countersign_store::text::count;
 use countersign_store::{Actor, Role, Roster, UserName};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::table::{Listing, Record};
 use crate::palette::Palette;
+use crate::text::thousands;
 use crate::theme;
 
 pub struct Overview {
@@ -174,12 +175,4 @@ fn cell(text: impl ToString, style: Style) -> Line<'static> {
 
 fn role(role: Role) -> Line<'static> {
     cell(role, if role == Role::Admin { theme::STRONG } else { theme::PLAIN })
-}
-
-fn thousands(tokens: u64) -> String {
-    match tokens {
-        ..1000 => tokens.to_string(),
-        1000..1_000_000 => format!("{}k", tokens / 1000),
-        _ => format!("{:.1}M", tokens as f64 / 1e6),
-    }
 }

@@ -1,6 +1,6 @@
 //! A live table. The cursor stays on its row while others come, go and change places.
 
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::pager::Sheet;
 use crate::terminal::{Key, Row};

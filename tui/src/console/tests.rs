@@ -1,6 +1,6 @@
 use std::sync::Arc;
-use std::time::Instant;
 
+use countersign_store::command::SessionCommand;
 use countersign_store::db::AuditRecord;
 use countersign_store::session::{Mode, State, Summary};
 use countersign_store::{Actor, Person, Role, Roster};
@@ -8,8 +8,7 @@ use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::*;
-use crate::stage::{Stage, any_key, any_size};
-use crate::terminal::Decoder;
+use crate::stage::{Stage, any_key, any_size, text_of, typed};
 
 const KEY: &str = "SHA256:nThbg6kXUpJWGl7E1IGOCspRomTxdCARLviKw6E5SY8";
 
@@ -48,15 +47,11 @@ fn overview() -> Overview {
 
 /// What the last key asked for.
 fn press(console: &mut Console, keys: &str) -> Option<Order> {
-    let mut decoder = Decoder::default();
-    let mut inputs = decoder.feed(keys.as_bytes(), Instant::now());
-    inputs.extend(decoder.deadline().and_then(|deadline| decoder.flush(deadline)));
-    inputs.into_iter().fold(None, |_, input| console.input(input, Size::new(80, 24)))
+    typed(keys).into_iter().fold(None, |_, input| console.input(input, Size::new(80, 24)))
 }
 
 fn shown(console: &mut Console, width: u32) -> String {
-    let frame = console.draw(Size::new(width, 11));
-    frame.rows.iter().map(|row| row.text().trim_end()).collect::<Vec<_>>().join("\n")
+    text_of(&console.draw(Size::new(width, 11)))
 }
 
 #[test]
@@ -83,6 +78,13 @@ fn a_change_is_typed_out_for_the_chosen_row_and_waits_for_enter() {
         task.command,
         Command::Session(SessionCommand::Stop { session: "fix-total".parse().unwrap() })
     );
+}
+
+#[test]
+fn a_paste_past_the_command_lines_limit_is_refused_by_name() {
+    let mut console = Console::new(overview(), Leaving::Detaches);
+    press(&mut console, &format!("/\x1b[200~{}\x1b[201~", "a".repeat(5000)));
+    assert!(shown(&mut console, 80).contains("limit of 4096 bytes"));
 }
 
 #[test]

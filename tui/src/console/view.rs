@@ -2,13 +2,13 @@
 
 use countersign_store::session::State;
 use countersign_store::text::{distinct, some_of};
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use super::tab::{Shortcut, Tab};
 use super::{Console, Focus, Leaving};
-use crate::pager::Sheet;
+use crate::pager::{Sheet, tab_bar};
 use crate::terminal::{Frame, Key, Row, Size};
-use crate::text::{justify, line_width, wrap};
+use crate::text::{justify, wrap};
 use crate::theme;
 
 const LABEL_WIDTH: usize = 11;
@@ -35,13 +35,11 @@ impl Console {
             Span::styled(" · console", theme::MUTED),
         ]);
         sheet.head(&justify(&title, &Line::styled(&self.overview.ssh_line, theme::CODE), sheet.width()));
-        let tab = |tab: &Tab| match tab.title(&self.overview) {
-            title if *tab == self.tab => Span::styled(format!("[{title}] "), theme::PLAN.bold()),
-            title => Span::styled(format!(" {title}  "), theme::MUTED),
-        };
-        let from = |first: usize| Tab::ALL.iter().skip(first).map(tab).collect::<Line>();
-        let fitting = (0..self.tab as usize).map(from).find(|line| line_width(line) <= sheet.width());
-        sheet.head(&fitting.unwrap_or_else(|| from(self.tab as usize)));
+        sheet.head(&tab_bar(
+            &Tab::ALL.map(|tab| tab.title(&self.overview)),
+            self.tab as usize,
+            sheet.width(),
+        ));
         sheet.head(&sheet.rule());
     }
 

@@ -7,12 +7,12 @@ mod unified;
 
 use std::time::{Duration, Instant};
 
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 use similar::{ChangeTag, TextDiff};
 
 pub use self::revision::revision;
-pub use self::unified::{Patch, unified, without_names};
+pub use self::unified::{unified, without_names};
 use crate::theme;
 
 /// After this long, the rest of a diff is coarser, though no less true.

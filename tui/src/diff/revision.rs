@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use countersign_store::text::count;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 use similar::{ChangeTag, DiffTag, TextDiff};
 
 use super::{TIME_LIMIT, beside, one_side, sign, whole, words};

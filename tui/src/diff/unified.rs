@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 use similar::ChangeTag;
 
 use super::{TIME_LIMIT, beside, one_side, sign, whole, words};

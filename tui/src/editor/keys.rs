@@ -1,9 +1,17 @@
 //! What each key does in an editor, after readline.
 
 use super::{Editor, Outcome};
-use crate::terminal::Key;
+use crate::terminal::{Input, Key};
 
 impl Editor {
+    pub fn input(&mut self, input: &Input) -> Outcome {
+        match input {
+            Input::Key(key) => self.press(*key),
+            Input::Paste(text) => self.insert(text),
+            Input::PasteTooLong => Outcome::TooLong,
+        }
+    }
+
     /// Enter, Tab and Esc are the screen's to give a meaning; [`Key::NewLine`] starts a line.
     pub fn press(&mut self, key: Key) -> Outcome {
         let draft = &self.draft;

@@ -9,13 +9,16 @@ mod tests;
 use std::ops::Range;
 
 use countersign_store::text::unix_lines;
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use self::draft::Draft;
 use self::layout::{Layout, shown};
 use crate::terminal::{Cursor, Row};
 use crate::text::{graphemes, line_width, truncate};
 use crate::theme;
+
+/// For [`Outcome::TooLong`] in an editor that holds a message.
+pub const TOO_LONG: &str = "That is over the limit of 1 MiB, and was left out. Put it in a file instead.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -25,7 +28,7 @@ pub enum Outcome {
     /// There is no row above: a composer goes back in its history.
     AtTop,
     AtBottom,
-    /// The edit would pass [`Editor::limit`], and was not made.
+    /// The edit would pass the editor's limit, and was not made.
     TooLong,
     /// Not an editing key.
     Ignored,
@@ -71,10 +74,6 @@ impl Editor {
             top: 0,
             view: None,
         }
-    }
-
-    pub fn limit(&self) -> usize {
-        self.limit
     }
 
     pub fn text(&self) -> &str {

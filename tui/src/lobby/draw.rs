@@ -3,11 +3,10 @@
 use countersign_store::Role;
 use countersign_store::session::{State, Waiting};
 use jiff::Timestamp;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use super::{Listing, Lobby};
 use crate::app::Outlook;
-use crate::session::margined;
 use crate::terminal::{Cursor, Frame, Row, Size};
 use crate::text::{justify, pad, truncate, wrap};
 use crate::theme;
@@ -27,7 +26,7 @@ impl Lobby {
         lines.extend(self.body(outlook, columns, end.saturating_sub(lines.len())));
         lines.resize(end, Line::default());
 
-        let mut rows: Vec<Row> = lines.into_iter().chain(foot).map(|line| margined(line, width)).collect();
+        let mut rows: Vec<Row> = lines.into_iter().chain(foot).map(|line| Row::inset(line, width)).collect();
         self.filter.set_prompt(Line::styled(" › ", theme::PLAN.bold()));
         self.filter.set_placeholder(if creates { "Filter, or name a new session" } else { "Filter" });
         let view = self.filter.view(width, 1);
@@ -40,7 +39,7 @@ impl Lobby {
             (width >= 60, "ctrl+o review"),
         ];
         let keys: Vec<&str> = keys.into_iter().filter_map(|(shown, key)| shown.then_some(key)).collect();
-        rows.push(margined(truncate(&Line::styled(keys.join(" · "), theme::MUTED), columns), width));
+        rows.push(Row::inset(truncate(&Line::styled(keys.join(" · "), theme::MUTED), columns), width));
         Frame { rows, cursor, scrolls: Some(end.min(2)..end) }
     }
 

@@ -1,7 +1,7 @@
 //! What each source line is: prose, a heading, a rule, code or part of a table.
 
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::code::Fence;
 use super::margin::Margin;

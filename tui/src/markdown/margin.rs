@@ -1,6 +1,6 @@
 //! The start of a line of prose: its indent, quote bars, bullet and task box.
 
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::text::line_width;
 use crate::theme;

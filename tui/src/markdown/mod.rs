@@ -12,7 +12,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 pub use self::code::Highlighter;
 pub use self::stream::Stream;

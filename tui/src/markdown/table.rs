@@ -1,8 +1,8 @@
 //! Tables, fitted to the width.
 
-use ratatui::layout::Alignment;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::layout::Alignment;
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::{Sourced, inline};
 use crate::text::{line_width, pad, wrap};

@@ -1,4 +1,4 @@
-//! Long text, to scroll through and search. It needs no session, so the lobby can show one too.
+//! Long text, to scroll through and search. It needs no session, so the console can show one too.
 
 mod search;
 mod sheet;
@@ -6,9 +6,10 @@ mod sheet;
 mod tests;
 mod viewport;
 
-use ratatui::text::{Line, Span};
+use countersign_store::command::{Command, FileCommand, PlanCommand, SessionCommand};
+use ratatui_core::text::{Line, Span};
 
-pub(crate) use self::sheet::Sheet;
+pub(crate) use self::sheet::{Sheet, tab_bar};
 pub(crate) use self::viewport::Viewport;
 use crate::markdown::{self, Highlighter};
 use crate::screen::{Effect, Effects};
@@ -59,6 +60,21 @@ impl Pager {
         }
     }
 
+    /// What a command printed, in the format that it prints.
+    pub fn output(title: &str, command: &Command, json: bool, text: String) -> Self {
+        let format = match command {
+            // JSON comes in long lines, which are better wrapped than coloured.
+            _ if json => Format::Plain,
+            Command::File(FileCommand::Show { path, .. }) => return Self::file(path, text),
+            Command::Plan(PlanCommand::Show { .. }) | Command::Session(SessionCommand::Export { .. }) => {
+                Format::Markdown
+            }
+            Command::Plan(PlanCommand::Diff { .. }) | Command::Changes { diff: true, .. } => Format::Diff,
+            _ => Format::Plain,
+        };
+        Self::new(title, text, format)
+    }
+
     /// A workspace's file, coloured by its name.
     pub fn file(path: &str, text: String) -> Self {
         let language = path.rsplit(['/', '.']).next().unwrap_or_default();
@@ -77,7 +93,7 @@ impl Pager {
         self.lay_out(&self.sheet(size));
         match input {
             _ if self.viewport.input(&input) => {}
-            Input::Key(Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd')) => effects.push(Effect::Close),
+            Input::Key(key) if key.closes() => effects.push(Effect::Close),
             Input::Key(Key::Char('y')) => {
                 self.copied = true;
                 effects.push(Effect::Copy(self.text.clone()));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use countersign_store::text::fold_case;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::text::{Flat, highlight};
 use crate::theme;

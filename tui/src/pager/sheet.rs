@@ -1,6 +1,6 @@
 //! The shape that reading screens share: a head, a body that scrolls, and a foot that lists the keys.
 
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::editor::Editor;
 use crate::terminal::{Cursor, Frame, Row, Size};
@@ -116,5 +116,24 @@ impl Sheet {
         let cursor = self.cursor.map(|cursor| Cursor { row: scrolls.end + cursor.row, ..cursor });
         rows.extend(body.into_iter().chain(self.foot));
         Frame { rows, cursor, scrolls: Some(scrolls) }
+    }
+}
+
+/// On a narrow screen, the tabs furthest from the open one give way.
+pub(crate) fn tab_bar(names: &[String], open: usize, width: usize) -> Line<'static> {
+    let tab = |(index, name): (usize, &String)| match index == open {
+        true => Span::styled(format!("[{name}]"), theme::PLAN.bold()),
+        false => Span::styled(format!(" {name} "), theme::MUTED),
+    };
+    let more = |is_cut: bool, mark| is_cut.then(|| Span::styled(mark, theme::MUTED));
+    let (mut first, mut end) = (0, names.len());
+    loop {
+        let tabs = names.iter().enumerate().take(end).skip(first).map(tab);
+        let line = more(first > 0, "‹").into_iter().chain(tabs).chain(more(end < names.len(), "›")).collect();
+        match () {
+            () if line_width(&line) <= width || first + 1 >= end => return line,
+            () if open * 2 >= first + end => first += 1,
+            () => end -= 1,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use super::search::Search;
 use crate::terminal::{Input, Key};

@@ -117,7 +117,7 @@ impl ReviewScreen {
             Input::Key(Key::Enter) => {
                 menu.picked().into_iter().for_each(|pick| self.take(pick, scene, effects))
             }
-            Input::Key(Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd')) => {}
+            Input::Key(key) if key.closes() => {}
             _ => self.focus = Focus::Choosing(menu),
         }
     }

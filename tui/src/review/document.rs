@@ -4,12 +4,11 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use countersign_store::RevisionNumber;
-use countersign_store::plan::{Badge, Drawing, Plan};
+use countersign_store::plan::{Badge, Diagram, Drawing, Plan};
 use countersign_store::session::Session;
 use countersign_store::text::plain_spaces;
-use ratatui::text::Span;
+use ratatui_core::text::Span;
 
-use super::diagram::turned_upright;
 use crate::markdown::{self, Sourced};
 use crate::{diff, theme};
 
@@ -130,6 +129,13 @@ impl Document {
 pub fn prepare(plan: &Plan) {
     markdown::render(&plan.text, 80);
     plan.diagrams.iter().for_each(|diagram| _ = diagram.draw());
+}
+
+/// The same flowchart from top to bottom, which is mostly narrower.
+fn turned_upright(diagram: &Diagram) -> Option<Diagram> {
+    let sideways = ["flowchart LR", "flowchart RL", "graph LR", "graph RL"];
+    let rest = sideways.iter().find_map(|header| diagram.source.trim_start().strip_prefix(header))?;
+    Some(diagram.with_source(format!("flowchart TD{rest}")))
 }
 
 pub(super) fn is_one_file(path: &str) -> bool {

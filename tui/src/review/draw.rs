@@ -2,12 +2,12 @@
 
 use countersign_store::session::Revision;
 use countersign_store::text::count;
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use super::answer::{Answer, Decision, Manner};
 use super::drafts::Topic;
-use super::page::{Ingredients, Page, Target};
-use super::permits::permitted;
+use super::page::{Ingredients, Page, Target, permitted};
+
 use super::standing::{choices, header, standing};
 use super::tab::Tab;
 use super::{Focus, ReviewScreen};

@@ -1,7 +1,7 @@
 //! A short list to pick from, at the foot of the review.
 
 use countersign_store::RevisionNumber;
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use super::answer::Answer;
 use super::page::muted;

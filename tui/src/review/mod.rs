@@ -1,24 +1,19 @@
 //! The review of a session's plan.
 
 mod answer;
-mod comments;
+mod closeup;
 mod deciding;
-mod diagram;
 mod document;
 mod drafts;
 mod draw;
 mod editing;
+mod keys;
 mod menu;
 mod news;
 mod page;
-mod permits;
 mod reader;
-mod reading;
-mod replies;
-mod source;
+mod results;
 mod standing;
-mod steps;
-mod summary;
 mod tab;
 #[cfg(test)]
 mod tests;
@@ -28,17 +23,18 @@ use std::sync::Arc;
 
 use countersign_store::UserName;
 use countersign_store::session::{Lines, Revision, Session};
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui_core::style::Style;
+use ratatui_core::text::Line;
 
 pub(crate) use self::answer::obstacle_to_agreeing;
+use self::closeup::Closeup;
 use self::deciding::Confirmation;
-use self::diagram::Closeup;
 use self::document::Document;
 pub use self::document::prepare;
 use self::drafts::{Drafts, Topic};
 use self::editing::Base;
 use self::menu::Menu;
+pub(crate) use self::page::permits_in_words;
 use self::reader::Reader;
 use self::tab::Tab;
 
@@ -47,7 +43,7 @@ use crate::screen::{Effects, Replied, Request, Scene, Screen};
 use crate::terminal::{Frame, Input, Key};
 use crate::theme;
 
-pub struct ReviewScreen {
+pub(crate) struct ReviewScreen {
     /// Every decision names this revision, whatever the session has come to since.
     document: Document,
     /// The document replaced another, and has not been on the screen yet.
@@ -74,7 +70,7 @@ pub struct ReviewScreen {
 
 /// What the review is opened for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opening {
+pub(crate) enum Opening {
     Read,
     /// In the editor, to tweak the plan and then run it.
     Edit,

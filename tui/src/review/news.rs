@@ -1,4 +1,4 @@
-//! What reaches a review from outside: other people's doings, and new revisions.
+//! What a review finds when it opens, and what reaches it later: other people's doings, and new revisions.
 
 use countersign_store::RevisionNumber;
 use countersign_store::plan::carry;

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use countersign_store::plan::{Plan, Section};
 use countersign_store::session::Lines;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
-use super::diagram::likely_rows;
 use super::document::Document;
-use super::page::{Ingredients, Page, Spot, Target};
+use super::page::{Ingredients, Page, Spot, Target, likely_rows};
 use super::tab::Tab;
 use crate::pager::{Sheet, Viewport};
 use crate::screen::Scene;

@@ -2,7 +2,7 @@
 
 use countersign_store::session::{PlanStatus, Revision, ThreadId};
 use countersign_store::text::list;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use super::answer::{Answer, Decision, agreeing};
 use super::page::{dotted, muted};

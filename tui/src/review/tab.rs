@@ -2,11 +2,9 @@
 
 use countersign_store::plan::Plan;
 use countersign_store::session::Review;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::Line;
 
-use super::page::muted;
-use crate::text::line_width;
-use crate::theme;
+use crate::pager::tab_bar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Tab {
@@ -39,26 +37,13 @@ impl Tab {
         tabs.into_iter().filter_map(|(tab, filled)| filled.then_some(tab)).collect()
     }
 
-    /// The tabs with this one marked. On a narrow screen, the ones furthest from it give way.
-    pub fn bar(self, mut tabs: &[Self], review: &Review, width: usize) -> Line<'static> {
-        let (mut before, mut after) = ("", "");
-        loop {
-            let names = tabs.iter().map(|tab| tab.label(*tab == self, review));
-            let line = [muted(before)].into_iter().chain(names).chain([muted(after)]).collect();
-            let place = tabs.iter().position(|tab| *tab == self).unwrap_or(0);
-            match tabs {
-                [_, rest @ ..] if line_width(&line) > width && place * 2 >= tabs.len() => {
-                    (tabs, before) = (rest, "‹")
-                }
-                [rest @ .., last] if line_width(&line) > width && *last != self => {
-                    (tabs, after) = (rest, "›")
-                }
-                _ => return line,
-            }
-        }
+    /// The tabs, with this one open.
+    pub fn bar(self, tabs: &[Self], review: &Review, width: usize) -> Line<'static> {
+        let open = tabs.iter().position(|tab| *tab == self).unwrap_or(0);
+        tab_bar(&tabs.iter().map(|tab| tab.name(review)).collect::<Vec<_>>(), open, width)
     }
 
-    fn label(self, open: bool, review: &Review) -> Span<'static> {
+    fn name(self, review: &Review) -> String {
         let threads = review.open_comments().filter(|comment| comment.parent.is_none()).count();
         let name = match self {
             Self::Summary => "Summary",
@@ -71,6 +56,6 @@ impl Tab {
             Self::Comments => "Comments",
             Self::Discussion => "Discussion",
         };
-        if open { Span::styled(format!("[{name}]"), theme::PLAN.bold()) } else { muted(format!(" {name} ")) }
+        name.to_owned()
     }
 }

@@ -7,7 +7,7 @@ use super::answer::{Decision, Manner};
 use super::drafts::Topic;
 use super::editing::Base;
 use super::{Focus, ReviewScreen};
-use crate::editor::Outcome;
+use crate::editor::{Outcome, TOO_LONG};
 use crate::screen::{Effect, Effects, Request, Scene};
 use crate::terminal::{Input, Key};
 use crate::theme;
@@ -29,12 +29,10 @@ impl ReviewScreen {
             (Input::Key(Key::Tab), Topic::Plan) => editor.insert("   "),
             (Input::Key(Key::Enter), _) if self.overtaken => return self.put_aside(topic),
             (Input::Key(Key::Enter), _) => return self.send(topic, scene, effects),
-            (Input::Key(key), _) => editor.press(key),
-            (Input::Paste(text), _) => editor.insert(&text),
-            (Input::PasteTooLong, _) => Outcome::TooLong,
+            (input, _) => editor.input(&input),
         };
         if outcome == Outcome::TooLong {
-            self.tell("That is over the limit of 1 MiB, and was left out.", theme::BAD);
+            self.tell(TOO_LONG, theme::BAD);
         }
     }
 

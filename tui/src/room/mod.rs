@@ -15,7 +15,8 @@ pub use self::live::Live;
 use self::live::Underway;
 pub use self::presence::{Activity, Presence};
 pub(crate) use self::window::Window;
-use crate::transcript::{Block, Item, lock};
+use crate::lock;
+use crate::transcript::{Block, Item};
 
 pub struct Room(Mutex<Shared>);
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use countersign_store::UserName;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::palette::Palette;
 use crate::theme;

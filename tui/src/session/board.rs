@@ -2,8 +2,8 @@
 
 use countersign_store::session::{CheckState, GoalStatus, Run, Stage, StepStatus, ThreadId, TodoStatus};
 use jiff::Timestamp;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use crate::room::Snapshot;
 use crate::text::{justify, truncate};

@@ -2,10 +2,10 @@
 
 use countersign_store::session::Mode;
 use countersign_store::{ADD_A_MODEL, Role, Seq};
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
-use super::chrome::{self, Chrome, Occasion, Panel, margined};
-use super::{Visit, board, scene};
+use super::chrome::{self, Chrome, Occasion, Panel};
+use super::{Visit, board, scene, status, waiting};
 use crate::app::{Errand, Errands, Outlook};
 use crate::composer::slash::{Purpose, command_in};
 use crate::terminal::{Cursor, Frame, Row, Size};
@@ -75,7 +75,7 @@ impl Visit {
         let (columns, accent) = (width.saturating_sub(2), theme::accent(self.snapshot.session.mode));
         let air = (height >= ROOMY).then(Line::default);
         let header = [chrome::header(&self.snapshot, outlook, columns)].into_iter().chain(air.clone());
-        let top: Vec<Row> = header.map(|line| margined(line, width)).collect();
+        let top: Vec<Row> = header.map(|line| Row::inset(line, width)).collect();
         let popup = self.notepad.composer.popup(width, height / 2, accent);
 
         let mut lines = Vec::new();
@@ -87,7 +87,7 @@ impl Visit {
         lines.extend(self.notice_lines(columns));
         lines.push(self.rule(columns));
         let mut bottom =
-            Panel { rows: lines.into_iter().map(|line| margined(line, width)).collect(), cursor: None };
+            Panel { rows: lines.into_iter().map(|line| Row::inset(line, width)).collect(), cursor: None };
         let status =
             match &mut self.dialog {
                 Some(dialog) => {
@@ -99,10 +99,10 @@ impl Visit {
                 }
                 None => {
                     bottom.append(self.composer(outlook));
-                    chrome::status(&self.snapshot, outlook, columns)
+                    status::line(&self.snapshot, outlook, columns)
                 }
             };
-        bottom.rows.push(margined(status, width));
+        bottom.rows.push(Row::inset(status, width));
         let popup = (!popup.is_empty()).then(Row::default).into_iter().chain(popup).collect();
         Chrome {
             made_for,
@@ -119,8 +119,8 @@ impl Visit {
         let height = outlook.size.height;
         let room = if self.whole_board { height.saturating_sub(10).max(height / 3) } else { height / 3 };
         let mut lines = board::lines(&self.snapshot, self.whole_board, outlook.now, columns, room);
-        let waiting = self.snapshot.waiting.iter().take(MOST_BANNERS.min(height / 6));
-        lines.extend(waiting.map(|waiting| chrome::banner(&self.snapshot, waiting, &outlook.me, columns)));
+        let waits = self.snapshot.waiting.iter().take(MOST_BANNERS.min(height / 6));
+        lines.extend(waits.map(|it| waiting::banner(&self.snapshot, it, &outlook.me, columns)));
         lines
     }
 
@@ -141,7 +141,7 @@ impl Visit {
             (false, false) => "",
         };
         let room = columns.saturating_sub(width(label) + 4);
-        let hint = chrome::elsewhere(&self.snapshot, &self.wanted_in, room);
+        let hint = waiting::elsewhere(&self.snapshot, &self.wanted_in, room);
         let rest = "─".repeat(columns.saturating_sub(width(label) + width(&hint) + 4));
         Line::from(vec![
             Span::styled("──", style.dim()),
@@ -156,7 +156,7 @@ impl Visit {
     fn composer(&mut self, outlook: &Outlook) -> Panel {
         let (session, role) = (&self.snapshot.session, outlook.me.role);
         let (accent, draft) = (theme::accent(session.mode), self.notepad.composer.text());
-        let (prompt, style, placeholder) = match self.purpose(role) {
+        let (prompt, style, placeholder) = match self.notepad.purpose_for(role) {
             _ if command_in(draft).is_some() => ("›", accent, ""),
             _ if role == Role::Viewer => ("watching ›", theme::MUTED, "You can read, and use / commands"),
             Purpose::Chat if role == Role::Reviewer => {

@@ -11,12 +11,12 @@ use super::{Visit, offers};
 use crate::app::{Door, Errand, Errands, Outlook};
 use crate::composer::Typed;
 use crate::composer::slash::{Intent, Purpose};
+use crate::editor::TOO_LONG;
 use crate::review::Opening;
 use crate::terminal::{Input, Key};
 
 /// How long after a key the others still see "typing…".
 const TYPING: SignedDuration = SignedDuration::from_secs(5);
-pub(super) const TOO_LONG: &str = "that is over the limit of 1 MiB for a message; put it in a file instead";
 
 impl Visit {
     pub fn input(&mut self, input: Input, outlook: &Outlook, errands: &mut Errands) {

@@ -1,32 +1,35 @@
 //! One person's visit to a session: its screen, and those that they have opened over it.
 
-mod alerts;
 mod board;
 mod chrome;
 mod dialog;
 mod draw;
 mod keys;
 mod layers;
+mod news;
+mod notepad;
 mod offers;
 mod sending;
+mod status;
+mod waiting;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use countersign_store::db::Bookmark;
-use countersign_store::event::{Entry, Event, TurnEvent};
-use countersign_store::{RevisionNumber, Role, Seq, SessionName};
+use countersign_store::event::Entry;
+use countersign_store::{Seq, SessionName};
 use jiff::Timestamp;
-use ratatui::style::Style;
+use ratatui_core::style::Style;
 
 use self::chrome::Chrome;
-pub(crate) use self::chrome::margined;
 use self::dialog::Dialog;
 use self::layers::Layer;
+pub use self::notepad::Notepad;
 use self::sending::Sent;
 use crate::app::{Errands, Listing, Outlook};
-use crate::composer::slash::{Intent, Purpose};
-use crate::composer::{Composer, Names};
+use crate::composer::Names;
+use crate::composer::slash::Intent;
 use crate::review::Opening;
 use crate::room::{Activity, Seat, Snapshot};
 use crate::screen::Scene;
@@ -44,23 +47,6 @@ pub struct Arrival {
 pub struct Departure {
     pub bookmark: Bookmark,
     pub notepad: Notepad,
-}
-
-/// What a person has typed in a session and not sent. It outlasts their connection.
-#[derive(Default)]
-pub struct Notepad {
-    composer: Composer,
-    purpose: Purpose,
-    /// The latest revision when the draft was begun.
-    revision: Option<RevisionNumber>,
-    /// Screens that were closed with text in them.
-    parked: Vec<Layer>,
-}
-
-impl Notepad {
-    pub fn is_blank(&self) -> bool {
-        self.composer.text().is_empty() && self.parked.is_empty()
-    }
 }
 
 pub(crate) struct Visit {
@@ -107,22 +93,11 @@ impl Visit {
             typing_until: None,
             chrome: None,
         };
-        visit.recall_prompts(outlook);
+        visit.notepad.recall_prompts(&visit.snapshot.window, &outlook.me.name);
         if reviewing {
             visit.perform(vec![Intent::Review(Opening::Read)], None, outlook, errands);
         }
         visit
-    }
-
-    fn recall_prompts(&mut self, outlook: &Outlook) {
-        let history = &mut self.notepad.composer.history;
-        let entries = self.snapshot.window.items.iter().filter_map(|item| item.block.entry());
-        let is_new = history.is_empty();
-        for entry in entries.filter(|entry| is_new && entry.by.as_ref() == Some(&outlook.me.name)) {
-            if let Event::Turn(TurnEvent::Prompted { text }) = &entry.event {
-                history.remember(text);
-            }
-        }
     }
 
     pub fn leave(mut self) -> Departure {
@@ -134,39 +109,6 @@ impl Visit {
         Departure {
             bookmark: Bookmark { seq: self.snapshot.session.seq, ..self.bookmark },
             notepad: self.notepad,
-        }
-    }
-
-    /// Catches up with the room.
-    fn refresh(&mut self, outlook: &Outlook, errands: &mut Errands) {
-        let latest = self.seat.snapshot();
-        if Arc::ptr_eq(&latest, &self.snapshot) {
-            return;
-        }
-        let before = std::mem::replace(&mut self.snapshot, latest);
-        self.transcript.refresh(&self.snapshot);
-        self.chrome = None;
-        if before.session.seq != self.snapshot.session.seq {
-            if let Some(news) = alerts::news(&before, &self.snapshot, &outlook.me) {
-                errands.alert(&format!("{}: {news}", self.snapshot.session.name));
-            }
-            if let Some((top, (by, text))) =
-                self.layers.last_mut().zip(alerts::chat(&before, &self.snapshot, &outlook.me))
-            {
-                top.screen.overhear(by, text);
-            }
-            self.refresh_dialog();
-        }
-        self.refresh_layers(outlook, errands);
-    }
-
-    fn refresh_dialog(&mut self) {
-        let Some(dialog) = &mut self.dialog else { return };
-        let Some(ending) = dialog.refresh(&self.snapshot.session) else { return };
-        // With text in either place, a key meant for the dialog could send it to the agent.
-        if dialog.text().is_empty() && self.notepad.composer.text().is_empty() {
-            self.dialog = None;
-            self.tell(&ending);
         }
     }
 
@@ -192,14 +134,6 @@ impl Visit {
             (None, Some(_), _) => Activity::Answering,
             (None, None, Some(_)) if !self.notepad.composer.text().is_empty() => Activity::Typing,
             (None, None, _) => Activity::Watching,
-        }
-    }
-
-    /// Whoever may not prompt, chats.
-    fn purpose(&self, role: Role) -> Purpose {
-        match self.notepad.purpose {
-            Purpose::Prompt if role < Role::Member => Purpose::Chat,
-            purpose => purpose,
         }
     }
 
@@ -237,6 +171,5 @@ fn scene<'a>(snapshot: &'a Snapshot, bookmark: Bookmark, outlook: &'a Outlook) -
         answer: snapshot.answer(),
         bookmark,
         size: outlook.size,
-        now: outlook.now,
     }
 }

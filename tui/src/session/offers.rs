@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use countersign_store::Role;
 use countersign_store::command::{Command, PlanCommand, RollbackOptions, RunCommand};
 use countersign_store::permission::Preview;
 use countersign_store::session::{Action, Answer, Question, QuestionKind, Revision, Session};
 use countersign_store::text::list;
-use countersign_store::{Role, risk};
 
 use super::dialog::{Choice, Dialog, Subject};
 use crate::composer::slash::Intent;
-use crate::review::{Opening, obstacle_to_agreeing};
+use crate::review::{Opening, obstacle_to_agreeing, permits_in_words};
 use crate::screen::{Request, Scene};
 
 fn choice(label: &str, hint: &str, intent: Option<Intent>) -> Choice {
@@ -106,15 +106,7 @@ pub(super) fn leaving_plan_mode(pending: &Revision, scene: &Scene) -> Dialog {
             choice("Open the review", "", Some(Intent::Review(Opening::Read))),
         ];
     }
-    let permits = session.review.plan.iter().flat_map(|plan| {
-        let commands = plan.commands().into_iter().map(|command| format!("runs unasked  $ {command}\n"));
-        commands.chain(
-            plan.files()
-                .into_iter()
-                .map(|path| format!("changes       {path} · {} risk\n", risk::of(path, false))),
-        )
-    });
-    let preview = Some(Preview::Text(permits.collect()));
+    let preview = session.review.plan.as_ref().map(|plan| Preview::Text(permits_in_words(plan, scene)));
     Dialog::new(Subject::Revision(pending.number), "Leave plan mode", &text, preview, choices)
 }
 

@@ -1,7 +1,7 @@
 //! Acting on what a person has entered, and showing what comes of it.
 
 use countersign_store::Refusal;
-use countersign_store::command::{Command, FileCommand, PlanCommand, SessionCommand};
+use countersign_store::command::{Command, SessionCommand};
 use countersign_store::session::Mode;
 
 use super::layers::Kind;
@@ -42,7 +42,7 @@ pub(super) enum Words {
 
 impl Visit {
     pub(super) fn send(&mut self, outlook: &Outlook, errands: &mut Errands) {
-        let (session, purpose) = (&self.snapshot.session, self.purpose(outlook.me.role));
+        let (session, purpose) = (&self.snapshot.session, self.notepad.purpose_for(outlook.me.role));
         let text = self.notepad.composer.text();
         if text.trim().is_empty() && !matches!(purpose, Purpose::Revise(_)) {
             return self.transcript.follow();
@@ -111,7 +111,7 @@ impl Visit {
                 );
             }
             Intent::Changes => {
-                self.open(Kind::Changes, |scene| Box::new(ChangesScreen::new(scene)), outlook, errands)
+                self.open(Kind::Changes, |_| Box::new(ChangesScreen::default()), outlook, errands)
             }
             Intent::LeavePlanMode => match session.review.pending() {
                 Some(pending) => {
@@ -164,7 +164,7 @@ impl Visit {
 
     fn refused(&mut self, refusal: &Refusal, words: Option<Words>) {
         let in_history = match words {
-            Some(Words::Draft(text, purpose)) if self.give_back(&text, purpose) => false,
+            Some(Words::Draft(text, purpose)) if self.notepad.give_back(&text, purpose) => false,
             Some(Words::Draft(..) | Words::Answer) => true,
             None => false,
         };
@@ -175,21 +175,13 @@ impl Visit {
         ));
     }
 
-    fn give_back(&mut self, text: &str, purpose: Purpose) -> bool {
-        let restored = self.notepad.composer.restore(text);
-        if restored {
-            self.notepad.purpose = purpose;
-        }
-        restored
-    }
-
     /// A request is carried out even if its sender leaves, but not what was to follow it.
     pub(super) fn give_back_unanswered(&mut self) {
         for sent in std::mem::take(&mut self.sent) {
             if let Some(Words::Draft(text, purpose)) =
                 sent.words.filter(|_| matches!(sent.then[..], [Intent::Do(_), ..]))
             {
-                self.give_back(&text, purpose);
+                self.notepad.give_back(&text, purpose);
             }
         }
     }
@@ -210,17 +202,13 @@ impl Visit {
         }
         let is_short =
             output.lines().count() <= NOTICE_LINES && output.len() <= NOTICE_LINES * outlook.size.width;
-        let title = self.snapshot.session.name.to_string();
-        let pager = match command {
-            _ if is_short => return self.tell(output.trim_end()),
-            _ if json => Pager::new(&title, output, Format::Code("json".to_owned())),
-            Command::File(FileCommand::Show { path, .. }) => Pager::file(path, output),
-            Command::Plan(PlanCommand::Show { .. }) => Pager::new(&title, output, Format::Markdown),
-            Command::Plan(PlanCommand::Diff { .. }) | Command::Changes { diff: true, .. } => {
-                Pager::new(&title, output, Format::Diff)
-            }
-            _ => Pager::new(&title, output, Format::Plain),
-        };
-        self.page(pager, outlook, errands);
+        if is_short {
+            return self.tell(output.trim_end());
+        }
+        self.page(
+            Pager::output(self.snapshot.session.name.as_str(), command, json, output),
+            outlook,
+            errands,
+        );
     }
 }

@@ -76,6 +76,11 @@ impl Key {
         })
     }
 
+    /// Whether it closes a screen where letters are not text.
+    pub(crate) fn closes(self) -> bool {
+        matches!(self, Self::Esc | Self::Char('q') | Self::Ctrl('c' | 'd'))
+    }
+
     /// The character this key stands for in pasted text.
     pub(super) fn as_text(self) -> Option<char> {
         match self {

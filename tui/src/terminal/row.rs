@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
-use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
+use ratatui_core::text::{Line, Span};
 use unicode_segmentation::GraphemeCursor;
 
-use super::Size;
 use super::pen::Pen;
-use crate::text::{self, Flat};
+use crate::text::Flat;
 
 /// Only rows are painted, and a row holds only harmless text. The default is blank.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,15 +41,10 @@ impl Row {
         Self(Some(Arc::new(Content { width, text: flat.text[..end].into(), runs: runs.into() })))
     }
 
-    /// Draws a ratatui widget as `size.height` rows.
-    pub fn from_widget(widget: impl Widget, size: Size) -> Vec<Self> {
-        let side = |length| u16::try_from(length).unwrap_or(u16::MAX);
-        let mut buffer = Buffer::empty(Rect::new(0, 0, side(size.width), side(size.height)));
-        widget.render(buffer.area, &mut buffer);
-        let lines = buffer.content.chunks(usize::from(buffer.area.width).max(1)).map(line_of_cells);
-        let mut rows: Vec<Self> = lines.map(|line| Self::new(&line, size.width)).collect();
-        rows.resize(size.height, Self::default());
-        rows
+    /// The same, one column in from the edge.
+    pub(crate) fn inset(mut line: Line, width: usize) -> Self {
+        line.spans.insert(0, Span::raw(" "));
+        Self::new(&line, width)
     }
 
     pub fn text(&self) -> &str {
@@ -64,8 +55,8 @@ impl Row {
         self.0.as_ref().map_or(0, |content| content.width)
     }
 
-    /// Thaws the row, to highlight it or to put something beside it.
-    pub fn to_line(&self) -> Line<'_> {
+    /// Thaws the row, to cut it to a narrower screen.
+    pub(crate) fn to_line(&self) -> Line<'_> {
         let mut start = 0;
         let span = |&(end, pen): &(u32, Pen)| {
             let start = std::mem::replace(&mut start, end as usize);
@@ -75,7 +66,8 @@ impl Row {
     }
 
     /// Whether both are the very same row, not merely alike.
-    pub fn is(&self, other: &Self) -> bool {
+    #[cfg(test)]
+    pub(crate) fn is(&self, other: &Self) -> bool {
         self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
     }
 
@@ -109,14 +101,4 @@ impl Row {
     fn runs(&self) -> &[(u32, Pen)] {
         self.0.as_ref().map_or(&[], |content| &content.runs)
     }
-}
-
-fn line_of_cells(cells: &[Cell]) -> Line<'_> {
-    let used = cells.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1);
-    let (mut line, mut column) = (Line::default(), 0);
-    while let Some(cell) = cells[..used].get(column) {
-        line.push_span(Span::styled(cell.symbol(), cell.style()));
-        column += text::width(cell.symbol()).max(1);
-    }
-    line
 }

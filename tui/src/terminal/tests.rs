@@ -2,8 +2,7 @@ use std::time::{Duration, Instant};
 
 use countersign_store::text::MESSAGE_LIMIT;
 use proptest::prelude::*;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Paragraph};
+use ratatui_core::text::{Line, Span};
 
 use super::*;
 use crate::theme;
@@ -40,12 +39,6 @@ fn a_transcript_that_moves_is_scrolled() {
 fn no_control_byte_gets_into_a_row_or_a_notification() {
     assert_eq!(Row::new(&Span::raw("a\tb\x1b[2J\n\u{9b}").into(), 80).text(), "a   b␛[2J <U+009B>");
     assert_eq!(signal::notify("\x07\n"), "\x1b]9;countersign: ␇ \x07".as_bytes());
-}
-
-#[test]
-fn a_widget_becomes_rows() {
-    let rows = Row::from_widget(Paragraph::new("漢a").block(Block::bordered()), Size::new(6, 3));
-    assert_eq!(rows[1].text(), "│漢a │");
 }
 
 fn decode(bytes: &[u8]) -> Vec<Input> {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use countersign_store::text::harmless;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::{TAB, graphemes, width};
 

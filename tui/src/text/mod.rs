@@ -7,7 +7,7 @@ mod tests;
 use std::ops::Range;
 
 use countersign_store::text::count;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -149,4 +149,13 @@ pub(crate) fn highlight(line: &Line, stretches: impl Iterator<Item = Range<usize
     }
     marked.spans.extend(flat.spans(start..flat.text.len()));
     marked
+}
+
+/// 950, 12k, 1.2M.
+pub fn thousands(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        1000..1_000_000 => format!("{}k", number / 1000),
+        _ => format!("{}M", (number / 100_000) as f64 / 10.0),
+    }
 }

@@ -1,18 +1,18 @@
 //! One part of a transcript, laid out once for everyone who sees it at the same width.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use countersign_store::Seq;
 use countersign_store::chat::{Call, Ending};
 use countersign_store::event::{Entry, Event, RunEvent, TurnEvent};
 use countersign_store::session::{RunCommand, ThreadId};
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use super::page::{Look, MARGIN, Page};
 use super::{calls, events};
 use crate::markdown::Stream;
 use crate::terminal::Row;
-use crate::{aside, theme};
+use crate::{aside, lock, theme};
 
 const MOST_READS: usize = 40;
 /// This much text is laid out in well under a millisecond.
@@ -51,11 +51,6 @@ enum Content {
 pub(super) enum Layout {
     Fixed(Vec<Row>),
     Flowing { stream: Box<Stream>, fed: usize },
-}
-
-/// A viewer's panic must not take the room with it, and nothing behind these locks is left half changed.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn thread_of(command: RunCommand) -> Option<ThreadId> {

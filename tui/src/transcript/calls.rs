@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use countersign_store::chat::{Ending, Output};
 use countersign_store::text::count;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use super::page::Page;
 use crate::text::first_line;

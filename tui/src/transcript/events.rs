@@ -7,8 +7,8 @@ use countersign_store::event::{
 };
 use countersign_store::session::{Action, Outcome, QuestionKind, RunReport};
 use countersign_store::text::count;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::page::Page;
 use super::{calls, speech};

@@ -13,17 +13,17 @@ use std::sync::{Arc, Mutex};
 use countersign_store::Seq;
 use countersign_store::event::Entry;
 use countersign_store::session::ThreadId;
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use self::block::Layout;
-pub(crate) use self::block::{Block, Item, lock, thread_of};
+pub(crate) use self::block::{Block, Item, thread_of};
 pub(crate) use self::events::implies;
 pub(crate) use self::page::Look;
 pub(crate) use self::speech::mentions;
 use self::stretch::Stretch;
 use crate::room::Snapshot;
 use crate::terminal::Row;
-use crate::theme;
+use crate::{lock, theme};
 
 pub(crate) struct Transcript {
     stretch: Stretch,

@@ -3,7 +3,7 @@
 use countersign_store::UserName;
 use countersign_store::text::count;
 use jiff::{Timestamp, ZonedDateTime};
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use crate::palette::Palette;
 use crate::terminal::Row;

@@ -2,8 +2,8 @@
 
 use countersign_store::UserName;
 use countersign_store::text::start_and_end;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
 use super::page::Page;
 use crate::palette::Palette;

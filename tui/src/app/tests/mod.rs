@@ -2,9 +2,9 @@
 
 mod looks;
 mod races;
+mod scrolling;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use countersign_store::QuestionId;
 use countersign_store::command::Command;
@@ -16,8 +16,7 @@ use countersign_store::session::{About, Question, QuestionKind, Session};
 
 use super::*;
 use crate::room::{Room, Seat};
-use crate::stage::{Stage, actor, roster, situation};
-use crate::terminal::Decoder;
+use crate::stage::{Stage, actor, roster, situation, text_of, typed};
 
 const PLAN: &str = "# Add a CSV export\n\nReports download as CSV.\n\n## Steps\n\
                     1. **Exporter** - Write rows.\n   - Files: `export.py`\n2. **Format**\n   - Run: `ruff format`\n";
@@ -93,10 +92,7 @@ impl Sitting {
     }
 
     fn press(&mut self, bytes: &str) -> &mut Self {
-        let mut decoder = Decoder::default();
-        let mut inputs = decoder.feed(bytes.as_bytes(), Instant::now());
-        inputs.extend(decoder.deadline().and_then(|deadline| decoder.flush(deadline)));
-        inputs.into_iter().for_each(|input| self.app.input(input));
+        typed(bytes).into_iter().for_each(|input| self.app.input(input));
         self
     }
 
@@ -109,7 +105,7 @@ impl Sitting {
     }
 
     fn shown(&mut self) -> String {
-        self.app.draw().rows.iter().map(|row| row.text().trim_end()).collect::<Vec<_>>().join("\n")
+        text_of(&self.app.draw())
     }
 
     #[track_caller]

@@ -84,7 +84,13 @@ fn a_reviewer_hears_chat_and_goes_to_the_run_without_sending_their_draft() {
 fn leaving_plan_mode_shows_what_running_permits_to_those_who_may_agree() {
     let mut it = Sitting::new("bob", 80, 24);
     it.submit(PLAN);
-    it.press("/plan exit\r").shows("$ ruff format").shows("Run here").press("\x1b");
+    it.room.amend_facts(|facts| facts.drift = vec!["export.py".into()]);
+    it.shown();
+    it.press("/plan exit\r")
+        .shows("export.py changed after")
+        .shows("$ ruff format")
+        .shows("Run here")
+        .press("\x1b");
     it.room.amend_facts(|facts| facts.rules.author_may_approve = false);
     it.shown();
     it.press("/plan exit\r").shows("someone else must approve").press("\r");

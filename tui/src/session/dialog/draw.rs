@@ -2,11 +2,11 @@
 
 use countersign_store::permission::Preview;
 use countersign_store::session::Action;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
 use super::{Choice, Dialog};
-use crate::session::chrome::{Panel, margined};
-use crate::terminal::Size;
+use crate::session::chrome::Panel;
+use crate::terminal::{Row, Size};
 use crate::text::{justify, truncate, wrap};
 use crate::{diff, theme};
 
@@ -30,7 +30,8 @@ impl Dialog {
             .into_iter()
             .chain(body.iter().skip(self.top).take(self.page).cloned());
         let lines = lines.chain([justify(&Line::default(), &more, columns)]);
-        let mut panel = Panel { rows: lines.map(|line| margined(line, size.width)).collect(), cursor: None };
+        let mut panel =
+            Panel { rows: lines.map(|line| Row::inset(line, size.width)).collect(), cursor: None };
         panel.append(answers);
         panel
     }
@@ -57,7 +58,7 @@ impl Dialog {
                 }
             }
         }
-        panel.rows.extend(lines.into_iter().map(|line| margined(line, size.width)));
+        panel.rows.extend(lines.into_iter().map(|line| Row::inset(line, size.width)));
         let answer = self.choices.get(self.selected).and_then(Choice::open_answer);
         if answer.is_some() || !self.text().is_empty() {
             self.editor.set_prompt(Line::styled("   │ ", theme::MUTED));

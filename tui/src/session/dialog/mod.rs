@@ -9,7 +9,7 @@ use countersign_store::permission::Preview;
 use countersign_store::session::{Action, Answer, Ledger, PlanStatus, Question, Session};
 use countersign_store::text::MESSAGE_LIMIT;
 use countersign_store::{QuestionId, RevisionNumber};
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use crate::composer::slash::Intent;
 use crate::editor::{Editor, Outcome};
@@ -150,12 +150,7 @@ impl Dialog {
         else {
             return Turn::Stays;
         };
-        let outcome = match input {
-            Input::Key(key) => self.editor.press(*key),
-            Input::Paste(text) => self.editor.insert(text),
-            Input::PasteTooLong => Outcome::TooLong,
-        };
-        match outcome {
+        match self.editor.input(input) {
             Outcome::TooLong => return Turn::TooLong,
             Outcome::Changed => self.selected = wordy,
             Outcome::Moved | Outcome::AtTop | Outcome::AtBottom | Outcome::Ignored => {}

@@ -4,10 +4,10 @@ use countersign_store::command::{Command, FileCommand, PlanCommand};
 use countersign_store::text::list;
 
 use super::answer::Answer;
-use super::diagram::{Closeup, place};
+use super::closeup::Closeup;
 use super::drafts::Topic;
 use super::menu::{Menu, Pick};
-use super::page::Target;
+use super::page::{Target, place};
 use super::tab::Tab;
 use super::{Focus, ReviewScreen};
 use crate::pager::{Format, Pager};
@@ -60,39 +60,9 @@ impl ReviewScreen {
             Key::BackTab | Key::Left | Key::Char('h') => self.turn(-1, scene),
             Key::Enter => self.follow(target, scene, effects),
             Key::Esc if self.reader.anchor.is_some() => self.reader.anchor = None,
-            Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd') => self.leave(effects),
+            _ if key.closes() => self.leave(effects),
             _ => {}
         }
-    }
-
-    /// The keys of a diagram that has the screen to itself.
-    pub(super) fn study(
-        &mut self,
-        mut closeup: Closeup,
-        input: &Input,
-        scene: &Scene,
-        effects: &mut Effects,
-    ) {
-        let plan = self.document.plan.clone();
-        let Some(diagram) = plan.diagrams.get(closeup.index) else { return };
-        let beside = |offset| Closeup::new((closeup.index + offset) % plan.diagrams.len(), false);
-        let (next, previous) = (beside(1), beside(plan.diagrams.len() - 1));
-        self.focus = Focus::Diagram(match input {
-            _ if closeup.viewport.input(input) => closeup,
-            Input::Key(Key::Tab) => next,
-            Input::Key(Key::BackTab) => previous,
-            Input::Key(Key::Char('s')) => closeup.flipped(),
-            Input::Key(Key::Char('y')) => {
-                effects.push(Effect::Copy(diagram.source.clone()));
-                self.tell("Copied the diagram's source.", theme::GOOD);
-                closeup
-            }
-            Input::Key(Key::Enter) => {
-                return self.reader.show_line(place(diagram, &plan).unwrap_or(1), &mut self.document, scene);
-            }
-            Input::Key(Key::Esc | Key::Char('q') | Key::Ctrl('c' | 'd')) => return,
-            _ => closeup,
-        });
     }
 
     /// What Enter opens.

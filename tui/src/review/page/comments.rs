@@ -3,10 +3,10 @@
 use countersign_store::UserName;
 use countersign_store::session::{Comment, Review, ThreadId};
 use countersign_store::text::start_and_end;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
-use super::document::Document;
-use super::page::{Page, Spot, Target, dotted, muted};
+use super::{Page, Spot, Target, dotted, muted};
+use crate::review::document::Document;
 use crate::screen::Scene;
 use crate::text::truncate;
 use crate::theme;

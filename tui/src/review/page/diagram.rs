@@ -1,12 +1,10 @@
-//! Diagrams: among the text, in their tab, and alone on the screen.
+//! Diagrams: among the text, and in their tab.
 
 use countersign_store::plan::{Diagram, DiagramKind, Drawing, NodeClass, Plan, Purpose, Section};
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
-use super::document::Document;
-use super::page::{Page, Spot, Target, dotted, muted};
-use crate::pager::{Sheet, Viewport};
-use crate::terminal::Row;
+use super::{Page, Spot, Target, dotted, muted};
+use crate::review::document::Document;
 use crate::text::width;
 use crate::theme;
 
@@ -58,7 +56,7 @@ impl Page {
         drawing.rows.iter().all(|row| width(row) <= self.width)
     }
 
-    fn drawing(&mut self, drawing: &Drawing) {
+    pub fn drawing(&mut self, drawing: &Drawing) {
         let mut tints = drawing.tints.iter().peekable();
         for (index, row) in drawing.rows.iter().enumerate() {
             let piece =
@@ -83,7 +81,7 @@ impl Page {
         }
     }
 
-    fn source_of(&mut self, diagram: &Diagram, error: Option<&String>) {
+    pub fn source_of(&mut self, diagram: &Diagram, error: Option<&String>) {
         if let Some(error) = error {
             self.warn(&format!("It cannot be drawn: {error}"));
         }
@@ -91,58 +89,7 @@ impl Page {
     }
 }
 
-/// One diagram, with the whole screen to itself.
-pub(super) struct Closeup {
-    pub index: usize,
-    pub viewport: Viewport,
-    as_source: bool,
-    laid_out_for: Option<usize>,
-}
-
-impl Closeup {
-    pub fn new(index: usize, as_source: bool) -> Self {
-        Self { index, viewport: Viewport::default(), as_source, laid_out_for: None }
-    }
-
-    /// Its source in place of its drawing, or the other way round.
-    pub fn flipped(&self) -> Self {
-        Self::new(self.index, !self.as_source)
-    }
-
-    pub fn keys(&self) -> [(&'static str, &'static str); 6] {
-        let flip = ("s", if self.as_source { "drawing" } else { "source" });
-        [("↑↓←→", "scroll"), flip, ("y", "copy"), ("enter", "its section"), ("tab", "next"), ("esc", "back")]
-    }
-
-    pub fn head(&self, document: &Document, sheet: &mut Sheet) {
-        if let Some(diagram) = document.plan.diagrams.get(self.index) {
-            let place = muted(format!("{} of {}", self.index + 1, document.plan.diagrams.len()));
-            sheet.head(&crate::text::justify(&caption(diagram, document), &place.into(), sheet.width()));
-        }
-        sheet.head(&sheet.rule());
-    }
-
-    pub fn body(&mut self, document: &Document, sheet: &mut Sheet) -> Vec<Row> {
-        self.viewport.resize(sheet.width(), sheet.body_height());
-        if self.laid_out_for.replace(sheet.width()) != Some(sheet.width())
-            && let Some((diagram, drawing)) =
-                document.plan.diagrams.get(self.index).zip(document.draw(self.index))
-        {
-            let mut page = Page::new(sheet.width());
-            diagram.explanation.lines().for_each(|line| page.text(line, theme::PLAIN));
-            page.gap();
-            match drawing {
-                Ok(drawing) if !self.as_source => page.drawing(drawing),
-                _ => page.source_of(diagram, drawing.as_ref().err()),
-            }
-            self.viewport.reflow(page.lines);
-        }
-        sheet.label_rule(&Line::default(), &self.viewport.progress());
-        self.viewport.shown().map(|(_, line)| sheet.inset(&line)).collect()
-    }
-}
-
-fn caption(diagram: &Diagram, document: &Document) -> Line<'static> {
+pub fn caption(diagram: &Diagram, document: &Document) -> Line<'static> {
     let title = Span::styled(diagram.title.clone(), theme::STRONG);
     let section = diagram.section.iter().filter(|section| **section != diagram.title);
     let purpose = (diagram.purpose != Purpose::Other).then(|| muted(diagram.purpose.name()));
@@ -151,7 +98,7 @@ fn caption(diagram: &Diagram, document: &Document) -> Line<'static> {
 }
 
 /// A guess, for a diagram that has yet to be drawn: each statement is a box and an arrow, or a message.
-pub(super) fn likely_rows(diagram: &Diagram) -> usize {
+pub fn likely_rows(diagram: &Diagram) -> usize {
     let each = match diagram.kind {
         DiagramKind::Flowchart | DiagramKind::State => 5,
         DiagramKind::Sequence | DiagramKind::Er | DiagramKind::Class => 3,
@@ -160,19 +107,12 @@ pub(super) fn likely_rows(diagram: &Diagram) -> usize {
     each * diagram.source.lines().count()
 }
 
-/// The same flowchart from top to bottom, which is mostly narrower.
-pub(super) fn turned_upright(diagram: &Diagram) -> Option<Diagram> {
-    let sideways = ["flowchart LR", "flowchart RL", "graph LR", "graph RL"];
-    let rest = sideways.iter().find_map(|header| diagram.source.trim_start().strip_prefix(header))?;
-    Some(diagram.with_source(format!("flowchart TD{rest}")))
-}
-
 pub(super) fn section<'a>(diagram: &Diagram, plan: &'a Plan) -> Option<&'a Section> {
     let title = diagram.section.as_ref()?;
     plan.sections.iter().find(|section| section.title.eq_ignore_ascii_case(title))
 }
 
 /// The line at which a diagram's fence or section begins.
-pub(super) fn place(diagram: &Diagram, plan: &Plan) -> Option<u32> {
+pub fn place(diagram: &Diagram, plan: &Plan) -> Option<u32> {
     diagram.lines.as_ref().or_else(|| Some(&section(diagram, plan)?.lines)).map(|lines| *lines.start())
 }

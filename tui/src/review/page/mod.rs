@@ -1,10 +1,20 @@
 //! Lines laid out for one tab, each knowing what it stands for.
 
+mod comments;
+mod diagram;
+mod full_plan;
+mod permits;
+mod steps;
+mod summary;
+
 use countersign_store::risk::Risk;
 use countersign_store::{CommentId, Seq};
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
 
+pub(super) use self::diagram::{caption, likely_rows, place};
+pub(crate) use self::permits::permits_in_words;
+pub(super) use self::permits::permitted;
 use super::document::Document;
 use crate::markdown;
 use crate::palette::Palette;
@@ -159,7 +169,7 @@ pub(super) fn muted(text: impl Into<String>) -> Span<'static> {
     Span::styled(text.into(), theme::MUTED)
 }
 
-pub(super) fn risk_label(risk: Risk) -> Span<'static> {
+fn risk_label(risk: Risk) -> Span<'static> {
     Span::styled(format!("{risk} risk"), theme::risk(risk))
 }
 

@@ -3,10 +3,10 @@
 use countersign_store::plan::{Phase, Step};
 use countersign_store::risk;
 use countersign_store::text::{count, list};
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
-use super::document::{Document, is_one_file};
-use super::page::{Page, Spot, Target, dotted, muted, risk_label};
+use super::{Page, Spot, Target, dotted, muted, risk_label};
+use crate::review::document::{Document, is_one_file};
 use crate::{markdown, theme};
 
 const RAIL: &str = "│    ";

@@ -3,11 +3,11 @@
 use countersign_store::plan::{Diagram, Plan, Step, Warning, line_counts};
 use countersign_store::session::{Comment, Review};
 use countersign_store::text::{count, list};
-use ratatui::text::Span;
+use ratatui_core::text::Span;
 
-use super::document::Document;
-use super::page::{Page, Spot, Target, dotted, muted};
+use super::{Page, Spot, Target, dotted, muted};
 use crate::markdown::Sourced;
+use crate::review::document::Document;
 use crate::{diff, theme};
 
 /// Something shown under a line of the plan.

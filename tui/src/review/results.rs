@@ -1,4 +1,4 @@
-//! The server's replies to what a reviewer asked for, and leaving once they are in.
+//! What came of what a reviewer asked for, and leaving once they are in.
 
 use countersign_store::command::{Command, FileCommand, PlanCommand, RunCommand};
 use countersign_store::session::PlanStatus;

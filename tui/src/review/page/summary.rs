@@ -2,9 +2,9 @@
 
 use countersign_store::plan::{Plan, SectionKind};
 use countersign_store::text::count;
-use ratatui::text::Span;
+use ratatui_core::text::Span;
 
-use super::page::{Page, Spot, Target, dotted, muted};
+use super::{Page, Spot, Target, dotted, muted};
 use crate::theme;
 
 impl Page {

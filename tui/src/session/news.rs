@@ -1,13 +1,52 @@
-//! What is worth a bell: something newly waits for this person, or names them.
+//! Catching up with the room, and what in it is worth a bell.
+
+use std::sync::Arc;
 
 use countersign_store::event::{Entry, Event, ReviewEvent, SessionEvent, TurnEvent};
 use countersign_store::session::Waiting;
 use countersign_store::{Actor, UserName};
 
+use super::Visit;
+use crate::app::{Errands, Outlook};
 use crate::room::Snapshot;
 use crate::transcript::mentions;
 
-pub(super) fn news(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<String> {
+impl Visit {
+    pub(super) fn refresh(&mut self, outlook: &Outlook, errands: &mut Errands) {
+        let latest = self.seat.snapshot();
+        if Arc::ptr_eq(&latest, &self.snapshot) {
+            return;
+        }
+        let before = std::mem::replace(&mut self.snapshot, latest);
+        self.transcript.refresh(&self.snapshot);
+        self.chrome = None;
+        if before.session.seq != self.snapshot.session.seq {
+            if let Some(news) = alert(&before, &self.snapshot, &outlook.me) {
+                errands.alert(&format!("{}: {news}", self.snapshot.session.name));
+            }
+            if let Some((top, (by, text))) =
+                self.layers.last_mut().zip(chat(&before, &self.snapshot, &outlook.me))
+            {
+                top.screen.overhear(by, text);
+            }
+            self.refresh_dialog();
+        }
+        self.refresh_layers(outlook, errands);
+    }
+
+    fn refresh_dialog(&mut self) {
+        let Some(dialog) = &mut self.dialog else { return };
+        let Some(ending) = dialog.refresh(&self.snapshot.session) else { return };
+        // With text in either place, a key meant for the dialog could send it to the agent.
+        if dialog.text().is_empty() && self.notepad.composer.text().is_empty() {
+            self.dialog = None;
+            self.tell(&ending);
+        }
+    }
+}
+
+/// Something newly waits for this person, or names them.
+fn alert(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<String> {
     let entries: Vec<&Entry> = since(before, now).collect();
     let is_mine = |entry: &&Entry| entry.by.as_ref() == Some(&me.name);
     if let Some(entry) = entries.iter().find(|entry| !is_mine(entry) && names(entry, me)) {
@@ -28,7 +67,7 @@ pub(super) fn news(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<Stri
 }
 
 /// The latest that someone else has said.
-pub(super) fn chat<'a>(before: &Snapshot, now: &'a Snapshot, me: &Actor) -> Option<(&'a UserName, &'a str)> {
+fn chat<'a>(before: &Snapshot, now: &'a Snapshot, me: &Actor) -> Option<(&'a UserName, &'a str)> {
     since(before, now).find_map(|entry| match (&entry.by, &entry.event) {
         (Some(by), Event::Session(SessionEvent::Said { text })) if *by != me.name => {
             Some((by, text.as_str()))

@@ -3,20 +3,27 @@
 use countersign_store::plan::Plan;
 use countersign_store::risk::{self, Risk};
 use countersign_store::text::count;
-use ratatui::text::{Line, Span};
+use ratatui_core::text::{Line, Span};
 
-use super::page::{Page, dotted};
+use super::{Page, dotted};
 use crate::screen::Scene;
 use crate::theme;
 
 /// The sum of it, which stays in view while the details scroll.
-pub(super) fn permitted(plan: &Plan) -> Line<'static> {
+pub fn permitted(plan: &Plan) -> Line<'static> {
     let files = plan.files();
     let risky = files.iter().filter(|path| risk::of(path, false) == Risk::High).count();
     let sum =
         format!("Permits {} and {}", count(plan.commands().len(), "command"), count(files.len(), "file"));
     let risky = (risky > 0).then(|| Span::styled(format!("{risky} of high risk"), theme::risk(Risk::High)));
     dotted([Span::styled(sum, theme::PLAN.bold())].into_iter().chain(risky))
+}
+
+/// The same page as the review's, for a dialog that wraps it itself.
+pub fn permits_in_words(plan: &Plan, scene: &Scene) -> String {
+    let mut page = Page::new(usize::MAX);
+    page.permits(plan, "", false, scene);
+    page.lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
 impl Page {

@@ -1,0 +1,56 @@
+//! What a person has typed in a session and not sent. It outlasts their connection.
+
+use countersign_store::event::{Event, TurnEvent};
+use countersign_store::{RevisionNumber, Role, UserName};
+
+use super::layers::Layer;
+use crate::composer::Composer;
+use crate::composer::slash::Purpose;
+use crate::room::Window;
+
+#[derive(Default)]
+pub struct Notepad {
+    pub(super) composer: Composer,
+    pub(super) purpose: Purpose,
+    /// The latest revision when the draft was begun.
+    pub(super) revision: Option<RevisionNumber>,
+    /// Screens that were closed with text in them.
+    pub(super) parked: Vec<Layer>,
+}
+
+impl Notepad {
+    pub fn is_blank(&self) -> bool {
+        self.composer.text().is_empty() && self.parked.is_empty()
+    }
+
+    /// Whoever may not prompt, chats.
+    pub(super) fn purpose_for(&self, role: Role) -> Purpose {
+        match self.purpose {
+            Purpose::Prompt if role < Role::Member => Purpose::Chat,
+            purpose => purpose,
+        }
+    }
+
+    /// Starts an empty history with this person's latest prompts.
+    pub(super) fn recall_prompts(&mut self, window: &Window, me: &UserName) {
+        if !self.composer.history.is_empty() {
+            return;
+        }
+        for entry in window.items.iter().filter_map(|item| item.block.entry()) {
+            if let Event::Turn(TurnEvent::Prompted { text }) = &entry.event
+                && entry.by.as_ref() == Some(me)
+            {
+                self.composer.history.remember(text);
+            }
+        }
+    }
+
+    /// Says whether the words are back in the composer, and not only in its history.
+    pub(super) fn give_back(&mut self, text: &str, purpose: Purpose) -> bool {
+        let restored = self.composer.restore(text);
+        if restored {
+            self.purpose = purpose;
+        }
+        restored
+    }
+}
