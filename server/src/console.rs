@@ -1,18 +1,17 @@
 //! Runs the admin console on a terminal: the server's own, a local program's, or an admin's over ssh.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use countersign_store::command::Command;
 use countersign_store::{Actor, Refusal, Role};
 use countersign_tui::console::{Console, Leaving, Order, Overview, Task, Visitor};
-use countersign_tui::terminal::{Decoder, Size, signal};
-use tokio::sync::mpsc;
+use countersign_tui::terminal::{Size, signal};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval};
 
 use crate::hub::{Connection, Hub};
-use crate::viewer::{self, Inbound, Terminal, Wire};
+use crate::viewer::{self, Heard, Keyboard, Terminal, Wire};
 use crate::{command, log};
 
 /// A busy server changes thousands of times a second, and nobody reads a table that fast.
@@ -40,7 +39,7 @@ pub async fn run(
     loop {
         let Terminal { size, no_colour, inbound, output, gone } = terminal;
         let mut wire = Wire::new(output, *size, *no_colour);
-        let served = gone.run_until_cancelled(desk.serve(&mut wire, inbound, size)).await;
+        let served = gone.run_until_cancelled(desk.serve(&mut wire, Keyboard::new(inbound), size)).await;
         wire.restore().await;
         let Some(Ok(Some(command))) = served else {
             // A command is never cut short between two of its effects.
@@ -60,37 +59,35 @@ impl Desk<'_> {
     async fn serve(
         &mut self,
         wire: &mut Wire<'_>,
-        inbound: &mut mpsc::Receiver<Inbound>,
+        mut keyboard: Keyboard<'_>,
         size: &mut Size,
     ) -> Result<Option<Command>, Refusal> {
-        let (mut decoder, mut refresh, mut behind) = (Decoder::default(), interval(REFRESH), true);
+        let (mut refresh, mut behind) = (interval(REFRESH), true);
         refresh.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             if wire.is_free() && std::mem::take(&mut behind) {
                 wire.send(self.console.draw(*size));
             }
-            let mut inputs = Vec::new();
             tokio::select! {
                 sent = wire.sent() => {
                     sent.map_err(Refusal::failed)?;
                     continue;
                 }
-                next = inbound.recv() => match next {
-                    Some(Inbound::Bytes(bytes)) => inputs = decoder.feed(&bytes, Instant::now()),
-                    Some(Inbound::Resize(new)) => {
+                heard = keyboard.listen() => match heard {
+                    Heard::Keys => {}
+                    Heard::Resize(new) => {
                         *size = new;
                         wire.resize(new);
                     }
-                    None => return Ok(None),
+                    Heard::End => return Ok(None),
                 },
-                () = viewer::until(decoder.deadline()) => inputs.extend(decoder.flush(Instant::now())),
                 Some(Ok((task, result))) = self.tasks.join_next() => {
                     self.console.finished(&task, result);
                     refresh.reset_immediately();
                 }
                 _ = refresh.tick() => self.console.refresh(overview(self.hub, self.connection).await?),
             }
-            for input in inputs {
+            while let Some(input) = keyboard.take().await {
                 match self.console.input(input, *size) {
                     Some(Order::Run(task)) => self.start(task),
                     Some(Order::Join(command)) => return Ok(Some(command)),

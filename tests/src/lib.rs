@@ -4,6 +4,7 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod flood;
 mod folder;
 mod machine;
 mod model;
@@ -14,12 +15,13 @@ mod screen;
 mod server;
 mod team;
 
+pub use self::flood::Flood;
 pub use self::folder::Folder;
 pub use self::machine::{API_KEY, Machine};
 pub use self::model::{Model, Reply, Request, Stream};
 pub use self::output::Output;
 pub use self::patience::eventually;
-pub use self::person::{Link, Person, Running};
+pub use self::person::{Link, Person, Running, connect, start};
 pub use self::screen::Screen;
 pub use self::server::Server;
 pub use self::team::Team;

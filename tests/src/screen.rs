@@ -7,8 +7,8 @@ use russh::client::Msg;
 use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf};
 use tokio::time::timeout;
 
-use crate::Link;
 use crate::patience::patiently;
+use crate::{Link, start};
 
 pub struct Screen {
     terminal: vt100::Parser,
@@ -22,11 +22,8 @@ pub struct Screen {
 
 impl Screen {
     pub(crate) async fn open(link: Link, line: &str, columns: u16, rows: u16) -> Self {
-        let (reader, writer) = link.channel_open_session().await.unwrap().split();
-        writer.request_pty(false, "xterm-256color", columns.into(), rows.into(), 0, 0, &[]).await.unwrap();
-        let started =
-            if line.is_empty() { writer.request_shell(false).await } else { writer.exec(false, line).await };
-        started.unwrap();
+        let channel = start(&link, line, Some((columns.into(), rows.into()))).await;
+        let (reader, writer) = channel.expect("the server refused a channel").split();
         let terminal = vt100::Parser::new(cells(rows), cells(columns), 0);
         let mut screen =
             Self { terminal, received: Vec::new(), status: None, closed: false, reader, writer, _link: link };

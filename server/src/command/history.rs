@@ -1,16 +1,11 @@
 //! `search` and `session export`: what sessions said, months later.
 
-use std::ops::Range;
-
 use countersign_store::command::Text;
 use countersign_store::event::Entry;
 use countersign_store::{Refusal, Seq, SessionName};
 use serde_json::json;
 
 use super::caller::{Caller, moment, table};
-
-/// How many entries of a log are in memory at once.
-const PAGE: u32 = 500;
 
 pub(super) async fn search(caller: &mut Caller<'_>, text: &Text, limit: u16) -> Result<(), Refusal> {
     let (text, settings) = (caller.text(text).await?, caller.hub.settings());
@@ -29,7 +24,8 @@ pub(super) async fn export(caller: &mut Caller<'_>, name: &SessionName) -> Resul
     let live = caller.session(name).await?;
     let (id, session) = (live.id, live.session());
     let mut markdown = format!("# {}\n\n", session.name);
-    for page in pages(Seq(1), session.seq) {
+    let last = session.seq;
+    for page in caller.hub.store.read(move |db| db.pages(id, Seq(1), last)).await? {
         let entries: Vec<Entry> = caller.hub.store.read(move |db| db.entries(id, page)).await?;
         markdown.extend(entries.iter().filter_map(|entry| entry.markdown(&moment(entry.at))));
         if !caller.json {
@@ -37,10 +33,4 @@ pub(super) async fn export(caller: &mut Caller<'_>, name: &SessionName) -> Resul
         }
     }
     caller.show(&json!({ "session": session.name, "markdown": markdown }), "").await
-}
-
-/// A stretch of a log, in parts to read one at a time.
-pub(super) fn pages(first: Seq, last: Seq) -> impl Iterator<Item = Range<Seq>> {
-    let page = move |start: u32| Seq(start)..Seq(start.saturating_add(PAGE)).min(last.next());
-    (first.0..=last.0).step_by(PAGE as usize).map(page)
 }

@@ -39,9 +39,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: SessionCommand) -> Res
             caller.done(format!("{session} is in {mode} mode.")).await
         }
         SessionCommand::Stop { session } => {
-            let live = caller.session(&session).await?;
-            let stopped = live.decide(&caller.actor, |it, by| it.stop(by)).await?;
-            live.toolbox.end_jobs();
+            let stopped = caller.session(&session).await?.stop(&caller.actor).await?;
             caller.done(if stopped { "Stopped." } else { "Nothing was under way." }).await
         }
         SessionCommand::Rename { session, name } => {
@@ -156,7 +154,7 @@ async fn log(caller: &mut Caller<'_>, name: &SessionName, follow: bool) -> Resul
     let live = caller.session(name).await?;
     let (id, mut next, mut last) = (live.id, Seq(1), live.session().seq);
     loop {
-        for page in history::pages(next, last) {
+        for page in caller.hub.store.read(move |db| db.pages(id, next, last)).await? {
             next = page.end;
             let entries = caller.hub.store.read(move |db| db.entries(id, page)).await?;
             let lines = entries

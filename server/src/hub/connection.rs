@@ -6,6 +6,7 @@ use countersign_store::{Actor, Refusal};
 use jiff::Timestamp;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use super::Hub;
 use crate::lock;
@@ -21,6 +22,8 @@ pub struct Connection {
     pub since: Timestamp,
     /// Its terminals restore themselves and its commands stop waiting; then it is cut.
     pub closing: CancellationToken,
+    /// Its channels, and the commands that go on after theirs has closed.
+    pub tasks: TaskTracker,
     farewell: OnceLock<String>,
 }
 
@@ -67,9 +70,15 @@ impl Connections {
     }
 
     pub fn admit_vouched(&self, login: Actor, authority: Option<Authority>, from: String) -> Arc<Connection> {
-        let (since, closing) = (Timestamp::now(), CancellationToken::new());
-        let connection =
-            Arc::new(Connection { login, authority, from, since, closing, farewell: OnceLock::new() });
+        let connection = Arc::new(Connection {
+            login,
+            authority,
+            from,
+            since: Timestamp::now(),
+            closing: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+            farewell: OnceLock::new(),
+        });
         lock(&self.open).push(Arc::downgrade(&connection));
         self.changed.send_replace(());
         connection

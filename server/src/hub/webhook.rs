@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use countersign_store::session::{Session, Waiting};
+use countersign_store::session::{Session, Summary, Waiting};
 use countersign_store::text::{harmless, list};
 use reqwest::{Client, StatusCode, Url, header, redirect};
 use serde::Deserialize;
@@ -52,10 +52,10 @@ impl std::fmt::Debug for Webhook {
 impl Hub {
     /// Announces what waits in `after` and did not in `before`. A question that someone is there to see is
     /// left out, or every permission of a pair at work would reach the whole team.
-    pub fn announce(&self, before: &Session, after: &Session, attended: bool) {
-        let Some(Webhook(url)) = self.settings().webhook(&after.workspace.path).cloned() else { return };
+    pub fn announce(&self, before: &Session, after: &Summary, attended: bool) {
+        let Some(Webhook(url)) = self.settings().webhook(&after.path).cloned() else { return };
         let known: Vec<String> = before.waiting().iter().map(headline).collect();
-        for waiting in after.waiting().iter().filter(|waiting| !known.contains(&headline(waiting))) {
+        for waiting in after.waiting.iter().filter(|waiting| !known.contains(&headline(waiting))) {
             let screen = match waiting {
                 Waiting::Question { .. } if attended => continue,
                 Waiting::Review { .. } | Waiting::ChangesRequested { .. } => "review",

@@ -3,28 +3,22 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use countersign_store::db::AuditRecord;
-use countersign_store::event::Entry;
-use countersign_store::session::{Session, State, Summary, Waiting, Worktree};
-use countersign_store::{Actor, Refusal, Seq, SessionId, SessionName};
-use jiff::Timestamp;
+use countersign_store::session::Summary;
+use countersign_store::{Actor, Refusal, SessionId, SessionName};
 use tokio::sync::watch;
 
-use super::task::Task;
-use super::{LiveSession, drift, gone};
+use super::LiveSession;
 use crate::hub::Hub;
-use crate::{blocking, lock, vcs};
+use crate::lock;
 
-/// How many of the latest entries a room starts with.
-const FIRST_PAGE: u32 = 200;
-const EXPIRY_SWEEP: Duration = Duration::from_secs(5);
+/// The index's, the task's and its scribe's.
+const OWN_HANDLES: usize = 3;
 
 pub struct Sessions {
     index: Mutex<Index>,
     /// Held while a session loads, so that none gets two tasks.
-    loading: tokio::sync::Mutex<()>,
+    pub(super) loading: tokio::sync::Mutex<()>,
     /// Marked whenever a summary changes.
     pub changed: watch::Sender<()>,
 }
@@ -47,8 +41,11 @@ impl Index {
         self.summaries.insert(id, Arc::new(summary));
     }
 
+    /// Sessions report in any order, so another may have taken its old name already.
     fn forget(&mut self, id: SessionId) {
-        if let Some(old) = self.summaries.remove(&id) {
+        if let Some(old) = self.summaries.remove(&id)
+            && self.names.get(&old.name) == Some(&id)
+        {
             self.names.remove(&old.name);
         }
     }
@@ -83,7 +80,7 @@ impl Sessions {
         lock(&self.index).workspaces.iter().cloned().collect()
     }
 
-    fn matching(&self, which: impl Fn(&Summary) -> bool) -> Vec<(SessionId, Arc<Summary>)> {
+    pub(super) fn matching(&self, which: impl Fn(&Summary) -> bool) -> Vec<(SessionId, Arc<Summary>)> {
         let index = lock(&self.index);
         index
             .summaries
@@ -93,15 +90,37 @@ impl Sessions {
             .collect()
     }
 
-    pub(super) fn publish(&self, id: SessionId, summary: Summary) {
+    pub(super) fn add(&self, id: SessionId, summary: Summary) {
         lock(&self.index).put(id, summary);
         self.changed.send_replace(());
+    }
+
+    /// A session that was deleted meanwhile stays deleted.
+    pub(super) fn update(&self, id: SessionId, summary: Summary) {
+        let mut index = lock(&self.index);
+        if index.summaries.contains_key(&id) {
+            index.put(id, summary);
+        }
+        drop(index);
+        self.changed.send_replace(());
+    }
+
+    pub(super) fn remove(&self, id: SessionId) {
+        let mut index = lock(&self.index);
+        index.forget(id);
+        index.live.remove(&id);
+        drop(index);
+        self.changed.send_replace(());
+    }
+
+    pub(super) fn enlist(&self, live: Arc<LiveSession>) {
+        lock(&self.index).live.insert(live.id, live);
     }
 
     /// Forgets a task's handle, unless anyone else holds it too. Handles are only given out under this lock.
     pub(super) fn retire(&self, live: &Arc<LiveSession>) -> bool {
         let mut index = lock(&self.index);
-        Arc::strong_count(live) <= 2 && index.live.remove(&live.id).is_some()
+        Arc::strong_count(live) <= OWN_HANDLES && index.live.remove(&live.id).is_some()
     }
 }
 
@@ -131,106 +150,42 @@ impl Hub {
         };
         self.session_by_id(id.filter(shown).ok_or_else(unknown)?).await
     }
-
-    async fn session_by_id(self: &Arc<Self>, id: SessionId) -> Result<Arc<LiveSession>, Refusal> {
-        if let Some(live) = self.sessions.live(id) {
-            return Ok(live);
-        }
-        let _alone = self.sessions.loading.lock().await;
-        match self.sessions.live(id) {
-            Some(live) => Ok(live),
-            None => self.load(id).await.map(|(session, latest)| self.launch(id, session, latest)),
-        }
-    }
-
-    async fn load(&self, id: SessionId) -> Result<(Session, Vec<Entry>), Refusal> {
-        let loaded = self.store.read(move |db| {
-            let session = db.session(id)?;
-            let latest = db.entries(id, Seq(session.seq.0.saturating_sub(FIRST_PAGE))..session.seq.next())?;
-            Ok((session, latest))
-        });
-        let (session, latest) = loaded.await?;
-        let session = self.relocated(session);
-        if let Some(Worktree { path, branch }) = session.worktree.clone() {
-            let repository = session.workspace.path.clone();
-            if let Err(problem) = blocking(move || vcs::worktree::reattach(&repository, &path, &branch)).await
-            {
-                tracing::warn!(session = %session.name, "cannot attach the worktree to its repository: {problem}");
-            }
-        }
-        Ok((session, latest))
-    }
-
-    fn launch(self: &Arc<Self>, id: SessionId, session: Session, latest: Vec<Entry>) -> Arc<LiveSession> {
-        let (live, task) = Task::new(self.clone(), id, session, latest);
-        lock(&self.sessions.index).live.insert(id, live.clone());
-        tokio::spawn(task.run());
-        tokio::spawn(drift::follow(self.clone(), Arc::downgrade(&live), live.state.subscribe()));
-        live
-    }
-
-    pub async fn create_session(&self, actor: &Actor, first: Entry) -> Result<(), Refusal> {
-        let session = Session::begin(&first).ok_or_else(gone)?;
-        let (summary, key) = (session.summary(), actor.key.clone());
-        let id = self.store.write(move |db| db.create_session(&session, &first, key.as_deref())).await?;
-        self.sessions.publish(id, summary);
-        Ok(())
-    }
-
-    pub async fn delete_session(&self, actor: &Actor, live: &LiveSession) -> Result<(), Refusal> {
-        let (id, session) = (live.id, Some(live.session().name.clone()));
-        let record = AuditRecord { session, ..AuditRecord::now(actor, "deleted the session") };
-        self.store.write(move |db| db.delete_session(id).and_then(|()| db.audit(&record))).await?;
-        live.deleted.cancel();
-        let mut index = lock(&self.sessions.index);
-        index.forget(id);
-        index.live.remove(&id);
-        self.sessions.changed.send_replace(());
-        Ok(())
-    }
-
-    /// Picks up what was under way when the server last ended. Whoever had begun to write gets the folder back.
-    pub async fn resume_sessions(self: &Arc<Self>) {
-        let mut unfinished = Vec::new();
-        for (id, summary) in
-            self.sessions.matching(|summary| summary.writes || summary.state == State::Working)
-        {
-            match self.load(id).await {
-                Ok((session, latest)) => unfinished.push((id, session, latest)),
-                Err(error) => tracing::error!(session = %summary.name, "cannot resume: {error}"),
-            }
-        }
-        unfinished.sort_by_key(|(_, session, _)| (!has_written(session), session.updated));
-        unfinished.into_iter().for_each(|(id, session, latest)| _ = self.launch(id, session, latest));
-    }
-
-    /// Reviews that nobody has open must expire too. With no expiry configured, this sleeps.
-    pub async fn expire_reviews(self: Arc<Self>) {
-        let mut settings = self.settings.subscribe();
-        let expiring = |settings: &Arc<crate::config::Settings>| {
-            settings
-                .sites
-                .iter()
-                .map(|site| site.review)
-                .chain([settings.config.review])
-                .any(|rules| rules.expire_minutes.is_some())
-        };
-        while let Ok(settings) = settings.wait_for(expiring).await.map(|settings| settings.clone()) {
-            let overdue = self.sessions.matching(|summary| {
-                let Some(Waiting::Review { since, .. }) = summary.waiting.last() else { return false };
-                settings.policy(&summary.path).review.expiry(*since).is_some_and(|at| at <= Timestamp::now())
-            });
-            for (id, _) in overdue {
-                if let Ok(live) = self.session_by_id(id).await {
-                    _ = live.decide(&Actor::console(), |_, _| Ok(())).await;
-                }
-            }
-            tokio::time::sleep(EXPIRY_SWEEP).await;
-        }
-    }
 }
 
-fn has_written(session: &Session) -> bool {
-    let begun = session.active_run().is_some_and(|run| run.steps.iter().any(|step| step.start.is_some()));
-    begun || session.ledger.baseline.is_some() || !session.questions.open.is_empty()
+#[cfg(test)]
+mod tests {
+    use countersign_store::session::{Mode, State};
+
+    use super::*;
+
+    fn called(name: &str) -> Summary {
+        Summary {
+            name: name.parse().unwrap(),
+            workspace: "shop".to_owned(),
+            path: "/shop".into(),
+            mode: Mode::Plan,
+            state: State::Idle,
+            archived: false,
+            title: String::new(),
+            seq: Default::default(),
+            updated: Default::default(),
+            tokens: 0,
+            spent_by: Vec::new(),
+            waiting: Vec::new(),
+            writes: false,
+        }
+    }
+
+    #[test]
+    fn a_late_report_neither_revives_a_session_nor_frees_anothers_name() {
+        let [first, second] = [SessionId(1), SessionId(2)];
+        let sessions = Sessions::new(vec![(first, called("demo")), (second, called("draft"))]);
+        sessions.update(second, called("demo"));
+        sessions.update(first, called("old"));
+        assert!(sessions.is_taken(&called("demo").name));
+
+        sessions.remove(first);
+        sessions.update(first, called("old"));
+        assert!(!sessions.is_taken(&called("old").name));
+    }
 }

@@ -2,11 +2,15 @@
 
 mod directory;
 mod drift;
+mod expiry;
+mod lifecycle;
 mod plan_files;
+mod scribe;
 mod task;
 mod workers;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use countersign_store::event::LedgerEvent;
 use countersign_store::rules::Decision;
@@ -32,6 +36,7 @@ pub struct LiveSession {
     pub deleted: CancellationToken,
     pub folder: Arc<Folder>,
     pub toolbox: Toolbox,
+    waits_for_disk: AtomicBool,
     orders: mpsc::Sender<Order>,
 }
 
@@ -39,7 +44,17 @@ pub struct LiveSession {
 struct Order {
     /// The key of the person who gave it.
     key: Option<String>,
+    urgency: Urgency,
     rule: Box<dyn FnOnce(&mut Decision<'_>) -> Acknowledge + Send>,
+}
+
+/// What becomes of an order that the disk will not take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Urgency {
+    /// It is refused, and leaves no trace.
+    Ordinary,
+    /// It takes effect, and its record follows: what it ends may be what is filling the disk.
+    Stop,
 }
 
 /// Answers an order, once the fate of its commit is known.
@@ -50,10 +65,31 @@ impl LiveSession {
         self.state.borrow().clone()
     }
 
+    /// Something has been done that cannot be saved, so nothing that follows it starts.
+    pub fn waits_for_disk(&self) -> bool {
+        self.waits_for_disk.load(Ordering::Relaxed)
+    }
+
     /// The only way to change a session. What it returns is on disk, and in [`LiveSession::session`].
     pub async fn decide<T: Send + 'static>(
         &self,
         actor: &Actor,
+        rule: impl FnOnce(&mut Decision<'_>, &Actor) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.order(actor, Urgency::Ordinary, rule).await
+    }
+
+    /// Ends the turn or run, and every background job. Says whether there was a turn or run.
+    pub async fn stop(&self, actor: &Actor) -> Result<bool, Refusal> {
+        let stopped = self.order(actor, Urgency::Stop, |decision, by| decision.stop(by)).await?;
+        self.toolbox.end_jobs();
+        Ok(stopped)
+    }
+
+    async fn order<T: Send + 'static>(
+        &self,
+        actor: &Actor,
+        urgency: Urgency,
         rule: impl FnOnce(&mut Decision<'_>, &Actor) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let (answer, answered) = oneshot::channel();
@@ -62,7 +98,7 @@ impl LiveSession {
             let outcome = rule(decision, &actor);
             Box::new(move |committed| _ = answer.send(committed.and(outcome)))
         });
-        self.orders.send(Order { key, rule }).await.map_err(|_| gone())?;
+        self.orders.send(Order { key, urgency, rule }).await.map_err(|_| gone())?;
         answered.await.map_err(|_| gone())?
     }
 

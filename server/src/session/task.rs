@@ -1,26 +1,23 @@
-//! The one task of a live session: decide, commit, wake the viewers, then act.
+//! The one task of a live session: it takes orders and results in turn, and runs the work that is due.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use countersign_store::event::{
-    AgentEvent, Cause, Entry, Event, ReviewEvent, RunEvent, SessionEvent, TurnEvent,
-};
-use countersign_store::rules::{Decision, Report, Situation};
-use countersign_store::session::{Mode, Session, ThreadId, Work};
+use countersign_store::event::Entry;
+use countersign_store::rules::Report;
+use countersign_store::session::{Session, Work};
 use countersign_store::{Refusal, SessionId};
-use countersign_tui::review;
 use countersign_tui::room::Room;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use super::scribe::{Scribe, prepare_review, show_settings};
 use super::workers::{Worker, Workers};
-use super::{LiveSession, Order};
-use crate::agent;
+use super::{LiveSession, Order, Urgency};
 use crate::hub::{Hub, Pen};
 use crate::tool::Toolbox;
 
@@ -29,11 +26,14 @@ const IDLE: Duration = Duration::from_mins(15);
 /// How soon a result that could not be saved is tried again.
 const RETRY: Duration = Duration::from_secs(1);
 const WAITING_ORDERS: usize = 64;
+const STOP_NOT_SAVED: &str = "the work and its processes have been ended, but that cannot be saved yet; \
+    check the disk under the data folder, and it is saved once there is room";
 
 pub(super) struct Task {
     hub: Arc<Hub>,
     live: Arc<LiveSession>,
     orders: mpsc::Receiver<Order>,
+    scribe: Scribe,
     workers: Workers,
     claim: Claim,
     /// Results that wait for the disk. Their work counts as under way, so it is never done twice.
@@ -71,14 +71,21 @@ impl Task {
             room: Arc::new(Room::new(session.clone(), latest)),
             state: watch::Sender::new(session),
             redraw: watch::Sender::new(()),
+            waits_for_disk: AtomicBool::new(false),
             deleted: CancellationToken::new(),
             toolbox: Toolbox::new(hub.sandbox.clone(), hub.mcp.clone(), folder.snapshots.clone()),
             folder,
             orders: sender,
         });
-        let claim = pen.map_or(Claim::None, Claim::Held);
-        let task =
-            Self { hub, live: live.clone(), orders, workers: Workers::default(), claim, unsaved: Vec::new() };
+        let task = Self {
+            scribe: Scribe::new(hub.clone(), live.clone()),
+            hub,
+            live: live.clone(),
+            orders,
+            workers: Workers::default(),
+            claim: pen.map_or(Claim::None, Claim::Held),
+            unsaved: Vec::new(),
+        };
         (live, task)
     }
 
@@ -86,26 +93,22 @@ impl Task {
         let mut settings = self.hub.settings.subscribe();
         show_settings(&self.hub, &self.live, &self.live.session()).await;
         prepare_review(&self.live.session());
-        self.recover().await;
+        // What the last server left half done must be closed before any work starts.
+        if let ((), Some(recovery)) = self.scribe.consider(None, |decision| decision.recover()) {
+            self.scribe.owe(recovery);
+        }
         loop {
+            self.save().await;
             self.act().await;
             tokio::select! {
-                Some(Order { key, rule }) = self.orders.recv() => {
-                    let (acknowledge, committed) = self.decide(key, rule).await;
-                    acknowledge(committed);
-                    // A stream of orders must not keep putting the retry off.
-                    self.save_reports().await;
-                }
-                finished = self.workers.next() => {
-                    self.unsaved.extend(finished);
-                    self.save_reports().await;
-                }
+                Some(order) = self.orders.recv() => self.obey(order).await,
+                finished = self.workers.next() => self.unsaved.extend(finished),
                 pen = self.claim.granted() => self.set_claim(Claim::Held(pen), None),
                 Ok(()) = settings.changed() => {
                     show_settings(&self.hub, &self.live, &self.live.session()).await;
-                    _ = self.decide(None, |_| ()).await;
+                    _ = self.scribe.decide(|_| ()).await;
                 }
-                () = sleep(RETRY), if !self.unsaved.is_empty() => self.save_reports().await,
+                () = sleep(RETRY), if self.live.waits_for_disk() => {}
                 () = sleep(IDLE), if self.workers.is_empty() && matches!(self.claim, Claim::None) => {
                     if self.hub.sessions.retire(&self.live) {
                         return;
@@ -116,97 +119,61 @@ impl Task {
         }
     }
 
-    /// No work may start until what the last server left half done has been closed. While the disk refuses
-    /// that, an order shares the next attempt, and so is refused rather than kept waiting.
-    async fn recover(&mut self) {
-        while self.decide(None, |decision| decision.recover()).await.1.is_err() {
-            if let Ok(Some(Order { key, rule })) = timeout(RETRY, self.orders.recv()).await {
-                let both = self.decide(key, |decision| {
-                    decision.recover();
-                    rule(decision)
-                });
-                let (acknowledge, committed) = both.await;
-                acknowledge(committed.clone());
-                if committed.is_ok() {
-                    return;
+    async fn obey(&mut self, Order { key, urgency, rule }: Order) {
+        let (acknowledge, change) = self.scribe.consider(key, rule);
+        let mut committed = self.scribe.commit(change.clone()).await;
+        if committed.is_err() && urgency == Urgency::Stop {
+            change.into_iter().filter(|change| change.ends_jobs()).for_each(|stop| self.scribe.owe(stop));
+            if self.scribe.owed().iter().any(|change| change.ends_jobs()) {
+                self.cancel_unwanted();
+                self.live.toolbox.end_jobs();
+                committed = Err(Refusal::failed(STOP_NOT_SAVED));
+            }
+        }
+        acknowledge(committed);
+    }
+
+    /// Commits what waits for the disk, as far as the disk will take it.
+    async fn save(&mut self) {
+        let saved = async {
+            self.scribe.commit(None).await?;
+            while let Some((work, report)) = self.unsaved.first().cloned() {
+                if self.scribe.work().contains(&work) {
+                    self.scribe.decide(|decision| decision.report(report)).await?;
                 }
+                self.unsaved.remove(0);
+                self.live.room.end(&work);
             }
-        }
-    }
-
-    /// Applies one rule, and commits what came of it.
-    async fn decide<T>(
-        &mut self,
-        key: Option<String>,
-        rule: impl FnOnce(&mut Decision<'_>) -> T,
-    ) -> (T, Result<(), Refusal>) {
-        let (before, roster) = (self.live.session(), self.hub.roster());
-        let policy = self.hub.settings().policy(&before.workspace.path);
-        let mut decision =
-            Decision::new(&before, Situation { policy, roster: &roster, now: Timestamp::now() });
-        let outcome = rule(&mut decision);
-        let (session, entries) = decision.finish();
-        (
-            outcome,
-            if entries.is_empty() { Ok(()) } else { self.commit(Arc::new(session), entries, key).await },
-        )
-    }
-
-    async fn commit(
-        &mut self,
-        session: Arc<Session>,
-        entries: Vec<Entry>,
-        key: Option<String>,
-    ) -> Result<(), Refusal> {
-        let (id, saved) = (self.live.id, session.clone());
-        let written =
-            self.hub.store.write(move |db| db.append(id, &saved, &entries, key.as_deref()).map(|()| entries));
-        let entries = written.await?;
-        if entries.iter().any(ends_jobs) {
-            self.live.toolbox.end_jobs();
-        }
-        for entry in &entries {
-            if let Event::Review(ReviewEvent::PlanProposed(proposal)) = &entry.event {
-                self.hub.write_plan_files(id, proposal.revision, proposal.plan.clone()).await;
-                prepare_review(&session);
-            }
-        }
-        self.hub.announce(&self.live.session(), &session, self.live.redraw.receiver_count() > 0);
-        if entries.iter().any(may_change_model) {
-            show_settings(&self.hub, &self.live, &session).await;
-        }
-        self.hub.sessions.publish(id, session.summary());
-        self.live.room.commit(session.clone(), &entries);
-        self.live.state.send_replace(session);
-        Ok(())
-    }
-
-    async fn save_reports(&mut self) {
-        while let Some((work, report)) = self.unsaved.first().cloned() {
-            if self.live.session().work().contains(&work)
-                && self.decide(None, |it| it.report(report)).await.1.is_err()
-            {
-                return;
-            }
-            self.unsaved.remove(0);
-            self.live.room.end(&work);
-        }
+            Ok::<_, Refusal>(())
+        };
+        let waits = saved.await.is_err();
+        self.live.waits_for_disk.store(waits, Ordering::Relaxed);
     }
 
     /// Brings what is running into line with what the session needs, and wakes its viewers.
     async fn act(&mut self) {
         self.claim_folder().await;
-        let session = self.live.session();
-        let wanted = session.work();
-        self.unsaved.retain(|(work, _)| wanted.contains(work));
-        self.workers.cancel_all_but(&wanted).iter().for_each(|work| self.live.room.end(work));
+        self.cancel_unwanted();
         self.live.redraw.send_replace(());
-        let (held, lingering) = (matches!(self.claim, Claim::Held(_)), self.workers.lingering(&session));
-        for work in wanted {
-            let waits = session.touches_folder(&work) && (!held || lingering);
-            if !waits && !self.unsaved.iter().any(|(unsaved, _)| *unsaved == work) {
+        if self.scribe.owed().is_empty() {
+            self.start_wanted();
+        }
+    }
+
+    fn cancel_unwanted(&mut self) {
+        let wanted = self.scribe.work();
+        self.unsaved.retain(|(work, _)| wanted.contains(work));
+        self.workers.cancel_all_but(wanted).iter().for_each(|work| self.live.room.end(work));
+    }
+
+    fn start_wanted(&mut self) {
+        let session = self.live.session();
+        let may_write = matches!(self.claim, Claim::Held(_)) && !self.workers.lingering(&session);
+        for work in self.scribe.work() {
+            let is_done = self.unsaved.iter().any(|(unsaved, _)| unsaved == work);
+            if !is_done && (may_write || !session.touches_folder(work)) {
                 let (hub, live, session) = (self.hub.clone(), self.live.clone(), session.clone());
-                self.workers.start(Worker { hub, live, session, work });
+                self.workers.start(Worker { hub, live, session, work: work.clone() });
             }
         }
     }
@@ -223,7 +190,7 @@ impl Task {
                 if let Some(writer) = writer {
                     let advice = "A session made with --worktree has a folder of its own, and need not wait.";
                     let text = format!("Queued behind {writer}, which is changing this folder. {advice}");
-                    _ = self.decide(None, |decision| decision.notice(text)).await;
+                    _ = self.scribe.decide(|decision| decision.notice(text)).await;
                 }
             }
             (Claim::Queued(_) | Claim::Held(_), false) if !self.workers.writing() => {
@@ -237,38 +204,4 @@ impl Task {
         self.claim = claim;
         self.live.room.amend_facts(|facts| facts.queued_behind = behind);
     }
-}
-
-async fn show_settings(hub: &Hub, live: &LiveSession, session: &Session) {
-    let rules = hub.settings().policy(&session.workspace.path).review;
-    live.room.amend_facts(|facts| facts.rules = rules);
-    let cast = agent::cast(hub, live, session, ThreadId::Main).await;
-    let model = cast.ok().map(|(_, model)| (model.name().to_owned(), model.context_tokens()));
-    live.room.amend_facts(|facts| facts.model = model);
-}
-
-fn prepare_review(session: &Session) {
-    if let Some(plan) = session.review.pending().and(session.review.plan.clone()) {
-        tokio::task::spawn_blocking(move || review::prepare(&plan));
-    }
-}
-
-/// A prompt counts, since the agent's file may have been edited.
-fn may_change_model(entry: &Entry) -> bool {
-    matches!(
-        entry.event,
-        Event::Session(SessionEvent::ModeChanged { .. })
-            | Event::Turn(TurnEvent::Prompted { .. })
-            | Event::Agent(AgentEvent::ModelChosen { .. } | AgentEvent::AgentChosen { .. })
-    )
-}
-
-/// Background jobs can write, so they end with the right to write.
-fn ends_jobs(entry: &Entry) -> bool {
-    matches!(
-        entry.event,
-        Event::Session(SessionEvent::ModeChanged { mode: Mode::Plan })
-            | Event::Turn(TurnEvent::TurnEnded { cause: Cause::Stopped, .. })
-            | Event::Run(RunEvent::RunClosing { .. })
-    )
 }

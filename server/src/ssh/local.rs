@@ -39,7 +39,14 @@ pub fn listen(hub: Arc<Hub>, host_key: PrivateKey) -> io::Result<impl Future<Out
             match listener.accept().await {
                 Ok((stream, _)) => {
                     let door = Door::Local { token: token.clone() };
-                    tokio::spawn(super::converse(hub.clone(), config.clone(), stream, door, None));
+                    tokio::spawn(super::converse(
+                        hub.clone(),
+                        config.clone(),
+                        stream,
+                        door,
+                        None,
+                        std::future::pending(),
+                    ));
                 }
                 Err(_) => tokio::time::sleep(super::GOODBYE).await,
             }

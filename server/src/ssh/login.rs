@@ -1,24 +1,25 @@
-//! Who a connection is, and what it may open: sessions, and nothing else.
+//! What a connection may do: log in, and then open sessions and nothing else.
 
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use countersign_store::Actor;
 use countersign_store::db::AuditRecord;
 use countersign_store::text::count;
-use countersign_store::{Actor, Key};
-use jiff::Timestamp;
-use russh::keys::{Certificate, PublicKey};
+use russh::keys::Certificate;
 use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, PublicKeyOffer, Session, VerifiedPublicKey};
-use russh::{Channel, ChannelId, Error, Pty};
+use russh::{Channel, ChannelId, ChannelOpenFailure, Error, Pty};
 use sha2::{Digest, Sha256};
 use tokio::sync::oneshot;
-use tokio_util::task::TaskTracker;
+use tokio_util::sync::CancellationToken;
 
 use super::strangers::Strangers;
-use super::{Authority, certificate, channel, keys};
+use super::{Authority, channel, identity, keys};
 use crate::hub::{Connection, Hub};
 
-pub const INVITATION_PREFIX: &str = "invite-";
+/// A command may go on after its channel has closed, so the limit on channels does not bound these.
+const MOST_TASKS: usize = 4 * super::CHANNELS;
 
 /// How a connection reached the server.
 pub(super) enum Door {
@@ -34,54 +35,13 @@ pub(super) struct Login {
     door: Door,
     admitted: Option<oneshot::Sender<Arc<Connection>>>,
     connection: Option<Arc<Connection>>,
-    channels: TaskTracker,
+    /// Tells each channel that it has closed: it would otherwise find out only after all its unread input.
+    channels: HashMap<ChannelId, CancellationToken>,
 }
 
 impl Login {
-    pub(super) fn new(
-        hub: Arc<Hub>,
-        door: Door,
-        admitted: oneshot::Sender<Arc<Connection>>,
-        channels: TaskTracker,
-    ) -> Self {
-        Self { hub, door, admitted: Some(admitted), connection: None, channels }
-    }
-
-    fn holder(&self, key: &Key) -> Option<Actor> {
-        let roster = self.hub.roster();
-        let person = roster.holder(&key.fingerprint)?;
-        Some(Actor { name: person.name.clone(), role: person.role, key: Some(key.fingerprint.clone()) })
-    }
-
-    /// Who this key would become, if the login name is an invitation that still stands.
-    async fn invitee(&self, login: &str, key: &Key) -> Option<Actor> {
-        let login = login.starts_with(INVITATION_PREFIX).then(|| login.to_owned())?;
-        let invitation =
-            self.hub.store.read(move |db| db.invitation(&login, Timestamp::now())).await.ok()??;
-        Some(Actor { name: invitation.name, role: invitation.role, key: Some(key.fingerprint.clone()) })
-    }
-
-    async fn enrol(&self, login: &str, key: Key) -> Option<Actor> {
-        let (actor, login) = (self.invitee(login, &key).await?, login.to_owned());
-        let accept =
-            move |db: &countersign_store::db::Writer<'_>| db.accept(&login, key, Timestamp::now()).map(drop);
-        self.hub.change_people(&actor, "accepted an invitation".to_owned(), accept).await.ok()?;
-        Some(actor)
-    }
-
-    /// An offer does not say whether it is a certificate's key, so any might be.
-    fn may_be_vouched_for(&self, login: &str) -> bool {
-        !self.hub.settings().config.connections.certificate_authorities.is_empty()
-            && login.parse().is_ok_and(|name| self.hub.roster().person(&name).is_some())
-    }
-
-    fn certified(&self, login: &str, certificate: &Certificate) -> Result<(Actor, Authority), &'static str> {
-        let (settings, roster) = (self.hub.settings(), self.hub.roster());
-        let trusted = &settings.config.connections.certificate_authorities;
-        let (name, authority) = certificate::vouched(certificate, login, trusted)?;
-        let person = roster.person(&name).ok_or("nobody has that name")?;
-        let key = keys::fingerprint(&PublicKey::from(certificate.public_key().clone()));
-        Ok((Actor { name: person.name.clone(), role: person.role, key: Some(key) }, authority))
+    pub(super) fn new(hub: Arc<Hub>, door: Door, admitted: oneshot::Sender<Arc<Connection>>) -> Self {
+        Self { hub, door, admitted: Some(admitted), connection: None, channels: HashMap::new() }
     }
 
     async fn refuse(&self) -> Auth {
@@ -135,18 +95,18 @@ impl Handler for Login {
         offer: PublicKeyOffer<'_>,
     ) -> Result<Auth, Error> {
         let key = keys::describe(offer.public_key);
-        let known = self.holder(&key).is_some()
-            || self.may_be_vouched_for(login)
-            || self.invitee(login, &key).await.is_some();
+        let known = identity::holder(&self.hub, &key).is_some()
+            || identity::may_be_vouched_for(&self.hub, login)
+            || identity::invitee(&self.hub, login, &key).await.is_some();
         Ok(if known { Auth::Accept } else { self.refuse().await })
     }
 
     async fn auth_publickey(&mut self, login: &str, proven: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
         let Door::Network(from, _) = self.door else { return Ok(Auth::reject()) };
         let key = keys::describe(proven.public_key);
-        let actor = match self.holder(&key) {
+        let actor = match identity::holder(&self.hub, &key) {
             Some(actor) => Some(actor),
-            None => self.enrol(login, key).await,
+            None => identity::enrol(&self.hub, login, key).await,
         };
         let Some(actor) = actor else { return Ok(self.refuse().await) };
         Ok(self.admit(actor, None, from.to_string()))
@@ -158,7 +118,7 @@ impl Handler for Login {
         certificate: &Certificate,
     ) -> Result<Auth, Error> {
         let Door::Network(from, _) = self.door else { return Ok(Auth::reject()) };
-        match self.certified(login, certificate) {
+        match identity::certified(&self.hub, login, certificate) {
             Ok((actor, authority)) => Ok(self.admit(actor, Some(authority), from.to_string())),
             Err(reason) => {
                 tracing::info!(%from, ?login, "refused a certificate: {reason}");
@@ -183,10 +143,20 @@ impl Handler for Login {
         reply: ChannelOpenHandle,
         _: &mut Session,
     ) -> Result<(), Error> {
-        if let Some(connection) = self.connection.clone() {
-            reply.accept().await;
-            self.channels.spawn(channel::serve(self.hub.clone(), connection, opened));
-        }
+        let Some(connection) = self.connection.as_ref().filter(|it| it.tasks.len() < MOST_TASKS) else {
+            reply.reject(ChannelOpenFailure::ResourceShortage).await;
+            return Ok(());
+        };
+        reply.accept().await;
+        let gone = connection.closing.child_token();
+        self.channels.retain(|_, gone| !gone.is_cancelled());
+        self.channels.insert(opened.id(), gone.clone());
+        connection.tasks.spawn(channel::serve(self.hub.clone(), connection.clone(), opened, gone));
+        Ok(())
+    }
+
+    async fn channel_close(&mut self, channel: ChannelId, _: &mut Session) -> Result<(), Error> {
+        self.channels.remove(&channel).inspect(|gone| gone.cancel());
         Ok(())
     }
 

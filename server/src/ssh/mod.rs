@@ -2,6 +2,8 @@
 
 mod certificate;
 mod channel;
+mod identity;
+mod inbound;
 mod keys;
 pub mod local;
 mod login;
@@ -20,11 +22,10 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
-use tokio_util::task::TaskTracker;
 
 pub use self::certificate::Authority;
+pub use self::identity::INVITATION_PREFIX;
 pub use self::keys::{fingerprint, host_key, new_key, read_keys};
-pub use self::login::INVITATION_PREFIX;
 use self::login::{Door, Login};
 use self::socket::EagerSocket;
 use self::strangers::{Place, Strangers};
@@ -34,6 +35,8 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:2222";
 const LOGIN_DEADLINE: Duration = Duration::from_secs(60);
 /// A client that answers nothing for this long is gone.
 const SILENCE: Duration = Duration::from_mins(2);
+/// The most that one connection has open.
+const CHANNELS: usize = 32;
 /// The most unread input that one channel holds.
 const WINDOW: u32 = 256 * 1024;
 /// How long terminals get to restore themselves before their connection is cut.
@@ -48,10 +51,11 @@ fn config(host_key: PrivateKey, method: MethodKind) -> Arc<Config> {
     // Keys cannot be guessed, and a delay would be paid for each other key in a person's agent.
     config.auth_rejection_time = Duration::ZERO;
     config.max_auth_attempts = 32;
-    config.max_channels = 32;
+    config.max_channels = CHANNELS;
     config.inactivity_timeout = None;
     config.keepalive_interval = Some(SILENCE / 4);
-    config.keepalive_max = 3;
+    // These only prompt an answer. The socket judges the silence.
+    config.keepalive_max = 0;
     config.window_size = WINDOW;
     Arc::new(config)
 }
@@ -74,7 +78,8 @@ pub async fn listen(hub: Arc<Hub>, listener: TcpListener, host_key: PrivateKey) 
             Ok((stream, from)) => {
                 let (place, door) =
                     (strangers.place(from.ip()).await, Door::Network(from, strangers.clone()));
-                tokio::spawn(converse(hub.clone(), config.clone(), stream, door, Some(place)));
+                let silence = stream.silence();
+                tokio::spawn(converse(hub.clone(), config.clone(), stream, door, Some(place), silence));
             }
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
@@ -91,9 +96,10 @@ async fn converse(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     door: Door,
     place: Option<Place>,
+    silence: impl Future<Output = ()>,
 ) {
-    let ((admitted, admission), channels) = (oneshot::channel(), TaskTracker::new());
-    let login = Login::new(hub.clone(), door, admitted, channels.clone());
+    let (admitted, admission) = oneshot::channel();
+    let login = Login::new(hub.clone(), door, admitted);
     let logging_in = async {
         let (handle, protocol) = russh::server::start_stream(config, stream, login).await.ok()?;
         let mut protocol = Box::pin(protocol);
@@ -112,9 +118,9 @@ async fn converse(
     let _however_it_ends = connection.closing.clone().drop_guard();
     let closed = async {
         connection.closing.cancelled().await;
-        channels.close();
+        connection.tasks.close();
         let goodbye = async {
-            channels.wait().await;
+            connection.tasks.wait().await;
             // The client reads what is left and hangs up by itself, unless it holds the connection open.
             sleep(GOODBYE / 5).await;
             let farewell = connection.farewell().unwrap_or_default().to_owned();
@@ -126,6 +132,7 @@ async fn converse(
     tokio::select! {
         _ = protocol => {}
         () = closed => {}
+        () = silence => {}
     }
     hub.connections.leave(&connection);
 }

@@ -2,10 +2,15 @@
 
 use std::io;
 use std::pin::Pin;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::time::{Instant, sleep_until};
+
+use super::SILENCE;
+use crate::lock;
 
 /// The handshake and the login fit in this many reads.
 const EAGER_READS: u8 = 16;
@@ -15,15 +20,25 @@ const EAGER_READS: u8 = 16;
 pub(super) struct EagerSocket {
     stream: TcpStream,
     eager_reads: u8,
+    last_heard: Arc<Mutex<Instant>>,
 }
 
 impl EagerSocket {
     pub(super) fn new(stream: TcpStream) -> io::Result<Self> {
         stream.set_nodelay(true)?;
-        // Keepalives queue behind a blocked write, so only the kernel can tell that such a client has vanished.
-        #[cfg(target_os = "linux")]
-        socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(super::SILENCE))?;
-        Ok(Self { stream, eager_reads: EAGER_READS })
+        Ok(Self { stream, eager_reads: EAGER_READS, last_heard: Arc::new(Mutex::new(Instant::now())) })
+    }
+
+    /// Ends once nothing has been read for [`SILENCE`]. The protocol cannot tell that by itself, as its
+    /// timers stand still while it waits for a write or for a channel's reader.
+    pub(super) fn silence(&self) -> impl Future<Output = ()> + use<> {
+        let last_heard = self.last_heard.clone();
+        let deadline = move || *lock(&last_heard) + SILENCE;
+        async move {
+            while Instant::now() < deadline() {
+                sleep_until(deadline()).await;
+            }
+        }
     }
 }
 
@@ -34,6 +49,7 @@ impl AsyncRead for EagerSocket {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         ready!(Pin::new(&mut self.stream).poll_read(context, buffer))?;
+        *lock(&self.last_heard) = Instant::now();
         if self.eager_reads > 0 {
             self.eager_reads -= 1;
             #[cfg(target_os = "linux")]

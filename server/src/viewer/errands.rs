@@ -1,28 +1,24 @@
-//! Does what the interface asks for: beside drawing, in order, and to the end even if the link drops.
+//! What the interface asks the server for, and handing it the answers.
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
+use countersign_store::command::{Command, RunCommand, SessionCommand};
 use countersign_store::event::Entry;
 use countersign_store::{Refusal, Role, Seq, SessionId};
 use countersign_tui::app::{Door, Errand, Names, Ticket};
 use countersign_tui::screen::{Replied, Reply, Request};
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use tokio::sync::mpsc;
 
 use super::place::{self, Entrance};
+use super::runner::Lane;
 use super::{Exit, Viewer};
 use crate::hub::{Connection, Hub};
 use crate::session::{LiveSession, gone};
 use crate::{blocking, command, tool};
 
-const MOST_WAITING: usize = 256;
 /// How many of a workspace's files `@` completes.
 const MOST_FILES: usize = 50_000;
-/// How long someone who leaves waits for their last commands.
-const PATIENCE: Duration = Duration::from_millis(500);
 
 pub(super) enum Done {
     Replied(Ticket, Box<Request>, Replied),
@@ -30,45 +26,6 @@ pub(super) enum Done {
     Page(SessionId, Range<Seq>, Vec<Entry>),
     Names(Names),
     Refused(Refusal),
-}
-
-pub(super) struct Runner {
-    waiting: mpsc::Sender<BoxFuture<'static, Option<Done>>>,
-    done: mpsc::Receiver<Done>,
-}
-
-impl Runner {
-    pub fn start() -> Self {
-        let (waiting, mut queue) = mpsc::channel::<BoxFuture<'static, Option<Done>>>(MOST_WAITING);
-        let (report, done) = mpsc::channel(1);
-        tokio::spawn(async move {
-            while let Some(errand) = queue.recv().await {
-                let failed =
-                    |_| Some(Done::Refused(Refusal::failed("that failed inside the server; see its log")));
-                if let Some(done) =
-                    std::panic::AssertUnwindSafe(errand).catch_unwind().await.unwrap_or_else(failed)
-                {
-                    _ = report.send(done).await;
-                }
-            }
-        });
-        Self { waiting, done }
-    }
-
-    /// Says whether there was room.
-    pub fn queue(&self, errand: impl Future<Output = Option<Done>> + Send + 'static) -> bool {
-        self.waiting.try_send(errand.boxed()).is_ok()
-    }
-
-    pub async fn next(&mut self) -> Option<Done> {
-        self.done.recv().await
-    }
-
-    pub async fn finish(self) {
-        let Self { waiting, mut done } = self;
-        drop(waiting);
-        _ = tokio::time::timeout(PATIENCE, async { while done.recv().await.is_some() {} }).await;
-    }
 }
 
 impl Viewer<'_> {
@@ -109,8 +66,9 @@ impl Viewer<'_> {
     }
 
     fn queue(&mut self, errand: impl Future<Output = Result<Done, Refusal>> + Send + 'static) {
-        if !self.runner.queue(errand.map(|done| Some(done.unwrap_or_else(Done::Refused)))) {
-            self.app.warn(&too_many().message);
+        let errand = errand.map(|done| Some(done.unwrap_or_else(Done::Refused)));
+        if let Err(refusal) = self.runner.queue(Lane::Ordinary, errand) {
+            self.app.warn(&refusal.message);
         }
     }
 
@@ -122,8 +80,8 @@ impl Viewer<'_> {
             let result = serve(&hub, &connection, live, (*asked).clone()).await;
             Some(Done::Replied(ticket, asked, result))
         };
-        if !self.runner.queue(errand) {
-            self.app.replied(ticket, request, Err(too_many()));
+        if let Err(refusal) = self.runner.queue(lane(&request), errand) {
+            self.app.replied(ticket, request, Err(refusal));
         }
     }
 
@@ -141,8 +99,14 @@ impl Viewer<'_> {
     }
 }
 
-fn too_many() -> Refusal {
-    Refusal::failed(format!("{MOST_WAITING} commands are waiting already; try again in a moment"))
+fn lane(request: &Request) -> Lane {
+    match request {
+        Request::Run {
+            command: Command::Session(SessionCommand::Stop { .. }) | Command::Run(RunCommand::Stop { .. }),
+            ..
+        } => Lane::Urgent,
+        Request::Run { .. } | Request::Plan(_) | Request::Ledger => Lane::Ordinary,
+    }
 }
 
 async fn serve(

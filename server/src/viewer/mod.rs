@@ -1,20 +1,21 @@
 //! The one task for each terminal: it feeds the interface, and paints what comes out.
 
 mod errands;
+mod keyboard;
 mod notepads;
 mod place;
+mod runner;
 mod wire;
 
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use countersign_store::Refusal;
 use countersign_store::command::Command;
 use countersign_tui::app::{App, Door, Outlook, Palette};
-use countersign_tui::terminal::{Decoder, Size};
+use countersign_tui::terminal::Size;
 use futures_util::FutureExt;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -22,9 +23,10 @@ use tokio::io::AsyncWrite;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use self::errands::Runner;
+pub use self::keyboard::{Heard, Inbound, Keyboard};
 pub use self::notepads::Notepads;
 use self::place::Place;
+use self::runner::Runner;
 pub use self::wire::Wire;
 use crate::hub::{Connection, Hub};
 
@@ -36,11 +38,6 @@ pub struct Terminal {
     pub output: Pin<Box<dyn AsyncWrite + Send>>,
     /// The other end has gone, or the connection is closing: [`Connection::farewell`] then says why.
     pub gone: CancellationToken,
-}
-
-pub enum Inbound {
-    Bytes(Bytes),
-    Resize(Size),
 }
 
 /// Why a viewer ended.
@@ -59,7 +56,7 @@ struct Viewer<'a> {
     knows_lobby: bool,
     exit: Option<Exit>,
     runner: Runner,
-    decoder: Decoder,
+    keyboard: Keyboard<'a>,
     wire: Wire<'a>,
 }
 
@@ -89,34 +86,32 @@ pub async fn run(
         place: Place::lobby(&hub),
         knows_lobby: false,
         exit: None,
-        runner: Runner::start(),
-        decoder: Decoder::default(),
+        runner: Runner::start(&connection),
+        keyboard: Keyboard::new(inbound),
         wire: Wire::new(output, *size, *no_colour),
         hub,
         connection,
     };
     let served = async {
         viewer.enter(entrance);
-        viewer.serve(inbound, gone).await
+        gone.run_until_cancelled(viewer.serve()).await.unwrap_or(Ok(()))
     };
     let outcome = AssertUnwindSafe(served).catch_unwind().await;
     viewer.leave();
     *size = viewer.app.outlook.size;
     tokio::join!(viewer.wire.restore(), viewer.runner.finish());
-    outcome.unwrap_or_else(|_| {
-        Err(Refusal::failed("this screen failed; the session is unharmed, so connect again"))
-    })
+    outcome
+        .map_err(|_| Refusal::failed("this screen failed; the session is unharmed, so connect again"))??;
+    match viewer.connection.farewell() {
+        Some(farewell) => Err(Refusal::failed(farewell)),
+        None => Ok(viewer.exit.unwrap_or(Exit::Quit)),
+    }
 }
 
 impl Viewer<'_> {
     /// Each turn draws at most once, so whatever happened while the last frame was in flight shares the next.
-    async fn serve(
-        &mut self,
-        inbound: &mut mpsc::Receiver<Inbound>,
-        gone: &CancellationToken,
-    ) -> Result<Exit, Refusal> {
+    async fn serve(&mut self) -> Result<(), Refusal> {
         let (mut roster, mut settings) = (self.hub.roster.subscribe(), self.hub.settings.subscribe());
-        let mut gone = std::pin::pin!(gone.cancelled());
         let mut behind = true;
         while self.exit.is_none() {
             if behind && self.wire.is_free() {
@@ -126,10 +121,10 @@ impl Viewer<'_> {
                 self.run_errands();
                 self.wire.send(frame);
             }
-            let deadline = self.deadline(behind);
+            // A viewer that is behind is owed a frame already.
+            let redraw = self.redraw_at().filter(|_| !behind);
             tokio::select! {
                 biased;
-                () = &mut gone => break,
                 sent = self.wire.sent() => match sent {
                     Ok(()) => continue,
                     Err(_) => break,
@@ -137,41 +132,35 @@ impl Viewer<'_> {
                 Ok(()) = roster.changed() => self.admit_again()?,
                 Ok(()) = settings.changed() => self.admit_again()?,
                 Some(done) = self.runner.next() => self.take_in(done),
-                next = inbound.recv() => match next {
-                    Some(next) => self.hear(next),
-                    None => break,
-                },
+                heard = self.keyboard.listen() => self.hear(heard).await,
                 () = self.place.changed(), if !behind => self.look_again()?,
-                () = until(deadline) => self.decoder.flush(Instant::now()).into_iter().for_each(|it| self.app.input(it)),
+                () = until(redraw) => {}
             }
             self.run_errands();
             behind = true;
         }
-        self.connection
-            .farewell()
-            .map_or(Ok(self.exit.unwrap_or(Exit::Quit)), |farewell| Err(Refusal::failed(farewell)))
+        Ok(())
     }
 
-    fn hear(&mut self, inbound: Inbound) {
+    async fn hear(&mut self, heard: Heard) {
         self.app.outlook.now = Timestamp::now();
-        match inbound {
-            Inbound::Bytes(bytes) => {
-                self.decoder.feed(&bytes, Instant::now()).into_iter().for_each(|input| self.app.input(input));
-            }
-            Inbound::Resize(size) => {
+        match heard {
+            Heard::Keys => {}
+            Heard::Resize(size) => {
                 self.app.outlook.size = size;
                 self.wire.resize(size);
             }
+            Heard::End => self.exit = Some(Exit::Quit),
+        }
+        while let Some(input) = self.keyboard.take().await {
+            self.app.input(input);
+            self.run_errands();
         }
     }
 
-    /// The interface's own deadline only asks for a frame, which a viewer that is behind is owed already.
-    fn deadline(&self, behind: bool) -> Option<Instant> {
-        let redraw = self.app.deadline().filter(|_| !behind).map(|at| {
-            Instant::now()
-                + at.duration_since(self.app.outlook.now).try_into().unwrap_or(std::time::Duration::ZERO)
-        });
-        self.decoder.deadline().into_iter().chain(redraw).min()
+    fn redraw_at(&self) -> Option<Instant> {
+        let wait = self.app.deadline()?.duration_since(self.app.outlook.now);
+        Some(Instant::now() + wait.try_into().unwrap_or(Duration::ZERO))
     }
 
     fn admit_again(&mut self) -> Result<(), Refusal> {
@@ -181,7 +170,7 @@ impl Viewer<'_> {
     }
 }
 
-pub async fn until(deadline: Option<Instant>) {
+async fn until(deadline: Option<Instant>) {
     match deadline {
         Some(deadline) => tokio::time::sleep_until(deadline.into()).await,
         None => std::future::pending().await,

@@ -11,6 +11,8 @@ use countersign_tui::room::Seat;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use super::errands::Done;
+use super::runner::Lane;
 use super::{Exit, Viewer};
 use crate::hub::Hub;
 use crate::session::{LiveSession, gone};
@@ -20,7 +22,7 @@ const LOBBY_PACE: Duration = Duration::from_millis(200);
 
 pub(super) enum Place {
     Lobby { changed: watch::Receiver<()>, listed: Instant },
-    Session { live: Arc<LiveSession>, redraw: watch::Receiver<()>, bookmark: Bookmark },
+    Session { live: Arc<LiveSession>, redraw: watch::Receiver<()>, bookmark: Bookmark, told_of_disk: bool },
 }
 
 /// A door that has been opened for one person.
@@ -77,10 +79,11 @@ impl Viewer<'_> {
         let Entrance::Session { live, bookmark, reviewing } = entrance else { return self.list_sessions() };
         let (name, wake, redraw) =
             (self.app.outlook.me.name.clone(), live.redraw.clone(), live.redraw.subscribe());
-        let notepad = self.hub.notepads.take(live.id, &name);
+        let notepad = self.hub.notepads.take(live.id, &name).unwrap_or_default();
         let seat = Seat::take(live.room.clone(), name, move || wake.send_replace(()));
         self.app.enter_session(Arrival { seat, bookmark, notepad, reviewing });
-        self.place = Place::Session { live, redraw, bookmark };
+        self.place = Place::Session { live, redraw, bookmark, told_of_disk: false };
+        self.tell_of_disk();
     }
 
     /// Keeps the draft, and how far this person has read.
@@ -92,9 +95,9 @@ impl Viewer<'_> {
         let (hub, id, name) = (self.hub.clone(), live.id, self.app.outlook.me.name.clone());
         hub.notepads.keep(id, name.clone(), departure.notepad);
         if departure.bookmark != bookmark {
-            self.runner.queue(async move {
+            _ = self.runner.queue(Lane::Ordinary, async move {
                 let moved = hub.store.write(move |db| db.move_bookmark(id, &name, departure.bookmark)).await;
-                moved.err().map(|error| super::errands::Done::Refused(error.into()))
+                moved.err().map(|error| Done::Refused(error.into()))
             });
         }
     }
@@ -102,10 +105,22 @@ impl Viewer<'_> {
     pub(super) fn look_again(&mut self) -> Result<(), Refusal> {
         match self.place.session() {
             Some(live) if live.deleted.is_cancelled() => return self.turn_out(gone()),
-            Some(_) => {}
+            Some(_) => self.tell_of_disk(),
             None => self.list_sessions(),
         }
         Ok(())
+    }
+
+    /// Work that waits for the disk would otherwise look merely slow.
+    fn tell_of_disk(&mut self) {
+        if let Place::Session { live, told_of_disk, .. } = &mut self.place {
+            let waits = live.waits_for_disk();
+            match (std::mem::replace(told_of_disk, waits), waits) {
+                (false, true) => self.app.warn("Work waits for room on the server's disk. Tell an admin."),
+                (true, false) => self.app.warn("The disk has room again, and all is saved."),
+                (false, false) | (true, true) => {}
+            }
+        }
     }
 
     /// After a change to people or settings.

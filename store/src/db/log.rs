@@ -17,6 +17,8 @@ use crate::{Refusal, RevisionNumber, Seq, SessionId, SessionName};
 const STATE_EVERY: u32 = 256;
 /// A saved state is only a shortcut through the log, so another version's is ignored.
 const STATE_VERSION: &str = env!("CARGO_PKG_VERSION");
+/// About how much of a log its reader holds at once, however slowly they take it.
+const PAGE_BYTES: u32 = 128 * 1024;
 
 /// One revision in the library of plans.
 #[derive(Clone, Debug, Serialize)]
@@ -51,13 +53,14 @@ impl Writer<'_> {
     }
 
     /// Adds `entries`, after which the state is `session`. `key` is that of the person who caused them.
+    /// Gives the summary that it stored.
     pub fn append(
         &self,
         id: SessionId,
         session: &Session,
         entries: &[Entry],
         key: Option<&str>,
-    ) -> Result<(), Error> {
+    ) -> Result<Summary, Error> {
         let sql = self.0.0;
         let head = "SELECT hash FROM sessions WHERE id = ?";
         let mut hash: Vec<u8> = sql.prepare_cached(head)?.query_row([id.0], |row| row.get(0))?;
@@ -79,14 +82,19 @@ impl Writer<'_> {
                 })?;
             }
         }
-        let summary = serde_json::to_string(&session.summary())?;
+        let summary = session.summary();
         let update = "UPDATE sessions SET seq = ?, hash = ?, summary = ? WHERE id = ?";
-        sql.prepare_cached(update)?.execute(params![session.seq.0, hash, summary, id.0])?;
+        sql.prepare_cached(update)?.execute(params![
+            session.seq.0,
+            hash,
+            serde_json::to_string(&summary)?,
+            id.0
+        ])?;
         if entries.iter().any(|entry| entry.seq.0.is_multiple_of(STATE_EVERY)) {
             let save = "REPLACE INTO states (session, version, state) VALUES (?, ?, ?)";
             sql.execute(save, params![id.0, STATE_VERSION, serde_json::to_string(session)?])?;
         }
-        Ok(())
+        Ok(summary)
     }
 
     fn index(&self, id: SessionId, entry: &Entry) -> Result<(), Error> {
@@ -159,6 +167,26 @@ impl Reader<'_> {
         let mut entries = Vec::new();
         self.each_entry(id, range, |entry| entries.push(entry))?;
         Ok(entries)
+    }
+
+    /// Cuts a stretch of a log into parts to read one at a time.
+    pub fn pages(&self, id: SessionId, first: Seq, last: Seq) -> Result<Vec<Range<Seq>>, Error> {
+        let mut select = self.0.prepare_cached(
+            "SELECT seq, octet_length(entry) FROM events WHERE session = ? AND seq BETWEEN ? AND ? ORDER BY seq",
+        )?;
+        let (mut pages, mut room) = (Vec::<Range<Seq>>::new(), 0_u32);
+        for row in select.query_map([id.0, first.0, last.0], |row| Ok((Seq(row.get(0)?), row.get(1)?)))? {
+            let (seq, bytes) = row?;
+            match pages.last_mut().filter(|_| bytes <= room) {
+                Some(page) => page.end = seq.next(),
+                None => {
+                    pages.push(seq..seq.next());
+                    room = PAGE_BYTES;
+                }
+            }
+            room = room.saturating_sub(bytes);
+        }
+        Ok(pages)
     }
 
     fn each_entry(&self, id: SessionId, range: Range<Seq>, mut take: impl FnMut(Entry)) -> Result<(), Error> {

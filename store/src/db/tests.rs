@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::event::{Entry, Event, RunEvent};
 use crate::rules::tests::Team;
-use crate::{Actor, Key, Role, SessionId, UserName};
+use crate::{Actor, Key, Role, Seq, SessionId, UserName};
 
 type Change = fn(&Writer<'_>) -> Result<(), Error>;
 
@@ -24,7 +24,7 @@ async fn with_a_run() -> (TempDir, Store, SessionId, Team) {
 
 async fn append(store: &Store, id: SessionId, team: &Team, entries: Vec<Entry>) -> Result<(), Error> {
     let session = team.session.clone();
-    store.write(move |db| db.append(id, &session, &entries, None)).await
+    store.write(move |db| db.append(id, &session, &entries, None)).await.map(drop)
 }
 
 fn name(name: &str) -> UserName {
@@ -123,6 +123,19 @@ async fn a_saved_state_and_the_rest_of_the_log_equal_the_whole_log() {
     assert_eq!(store.read(move |db| db.replay(id, None)).await.unwrap(), team.session);
     store.write(|db| Ok(db.0.0.execute("DELETE FROM events WHERE seq < 300", [])?)).await.unwrap();
     assert_eq!(store.read(move |db| db.session(id)).await.unwrap(), team.session);
+}
+
+#[tokio::test]
+async fn pages_cover_a_log_and_a_long_entry_has_one_to_itself() {
+    let (_folder, store, id, mut team) = with_a_run().await;
+    let (saved, long) = (team.log.len(), team.session.seq.next());
+    for text in [&"long".repeat(50_000), "short", "short"] {
+        team.by("bob", |rules, me| rules.say(me, text)).unwrap();
+    }
+    append(&store, id, &team, team.log[saved..].to_vec()).await.unwrap();
+    let last = team.session.seq;
+    let pages = store.read(move |db| db.pages(id, Seq(1), last)).await.unwrap();
+    assert_eq!(pages, [Seq(1)..long, long..long.next(), long.next()..last.next()]);
 }
 
 #[tokio::test]

@@ -9,6 +9,7 @@ mod history;
 mod long_session;
 mod process;
 mod review;
+mod rough_clients;
 mod runs;
 mod stopwatch;
 mod streaming;
@@ -57,6 +58,7 @@ async fn main() {
         "Snapshot: 5,000 / 50,000 files, ten changed" => runs::snapshot,
         "Tool call to next request: turn 5 / 500" => tools::overhead,
         "Grep: 5,000 / 50,000 files" => tools::grep,
+        "Rough clients: while somebody types 50 / 500 keys" => rough_clients::measure,
     };
     prepare();
     println!("| | Small | Large | Goal | |\n|---|--:|--:|--:|---|");

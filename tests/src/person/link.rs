@@ -10,7 +10,6 @@ use russh::{Channel, ChannelMsg, ChannelReadHalf};
 use crate::Output;
 use crate::patience::patiently;
 
-/// A connection that has logged in.
 pub type Link = Handle<Trusting>;
 
 pub struct Trusting;
@@ -21,6 +20,11 @@ impl client::Handler for Trusting {
     async fn check_server_key(&mut self, _: &PublicKeyOrCertificate) -> Result<bool, russh::Error> {
         Ok(true)
     }
+}
+
+/// A connection that has yet to log in.
+pub async fn connect(address: SocketAddr) -> Link {
+    client::connect(Arc::default(), address, Trusting).await.expect("no server answers")
 }
 
 /// Nothing, if the server refuses the key. It may send `window` bytes more than have been read.
@@ -46,7 +50,7 @@ pub(super) async fn log_in_with(
     key: &Arc<PrivateKey>,
     certificate: Certificate,
 ) -> Option<Link> {
-    let mut link = client::connect(Arc::default(), address, Trusting).await.expect("no server answers");
+    let mut link = connect(address).await;
     let verdict = patiently(link.authenticate_openssh_cert(
         login,
         PrivateKeyWithHashAlg::new(key.clone(), None),
@@ -54,6 +58,18 @@ pub(super) async fn log_in_with(
     ))
     .await;
     verdict.expect("logging in hangs").ok()?.success().then_some(link)
+}
+
+/// Starts a command or a screen, and reads nothing of it. Nothing, if the server refuses another channel.
+pub async fn start(link: &Link, line: &str, terminal: Option<(u32, u32)>) -> Option<Channel<Msg>> {
+    let channel = link.channel_open_session().await.ok()?;
+    if let Some((columns, rows)) = terminal {
+        channel.request_pty(false, "xterm-256color", columns, rows, 0, 0, &[]).await.unwrap();
+    }
+    let started =
+        if line.is_empty() { channel.request_shell(false).await } else { channel.exec(false, line).await };
+    started.unwrap();
+    Some(channel)
 }
 
 /// A command that has been sent, and may not have ended.

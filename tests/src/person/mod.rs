@@ -12,7 +12,7 @@ use russh::keys::{Algorithm, Certificate, HashAlg, PrivateKey};
 use serde_json::Value;
 use tokio::sync::{Mutex, watch};
 
-pub use self::link::{Link, Running};
+pub use self::link::{Link, Running, connect, start};
 use crate::patience::poll;
 use crate::{Output, Screen};
 
@@ -149,9 +149,12 @@ impl Person {
 
     /// A screen whose connection fills up after a frame or so, whenever the test is not waiting on it.
     pub async fn open_on_a_bad_line(&self, line: &str) -> Screen {
+        Screen::open(self.log_in_on_a_bad_line().await, line, 100, 30).await
+    }
+
+    pub async fn log_in_on_a_bad_line(&self) -> Link {
         let address = *self.server.borrow();
-        let link = link::log_in(address, &self.name, &self.key, NARROW_WINDOW).await;
-        Screen::open(link.expect("the server refused the key"), line, 100, 30).await
+        link::log_in(address, &self.name, &self.key, NARROW_WINDOW).await.expect("the server refused the key")
     }
 
     async fn channel(&self) -> Channel<Msg> {

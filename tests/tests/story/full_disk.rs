@@ -4,7 +4,7 @@
 
 use countersign_tests::{Team, eventually};
 
-use crate::plans::TALLY;
+use crate::plans::{LINGER, TALLY, commands, has_died, lingers};
 
 /// Less than the database holds already, and enough for the server's log.
 const LITTLE_ROOM: Option<u64> = Some(16 * 1024);
@@ -81,4 +81,43 @@ async fn a_run_waits_for_the_disk_and_repeats_no_step() {
 
     assert_eq!(team.vic.settled("demo").await["runs"][0]["status"], "completed");
     assert_eq!(team.project.read("ran.txt"), "one\ntwo\n");
+}
+
+#[tokio::test]
+async fn a_stop_ends_the_processes_at_once_and_is_recorded_when_there_is_room() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &commands(&[&format!("echo ran >> ran.txt; {LINGER}"), "touch last"])).await;
+    lingers(&team).await;
+
+    team.server.limit_files(LITTLE_ROOM);
+    for _ in 0..2 {
+        team.bob.run("session stop demo").await.fails(1, "have been ended");
+    }
+    has_died(&team).await;
+    team.bob.run("say demo anyone?").await.fails(1, REFUSAL);
+    team.server.limit_files(None);
+
+    assert_eq!(team.vic.settled("demo").await["runs"][0]["status"], "stopped");
+    assert!(team.project.read("ran.txt") == "ran\n" && !team.project.has("last"));
+    let trail = team.alice.does("audit log").await;
+    assert_eq!(
+        trail.lines().filter(|line| line.contains("bob") && line.contains("stop")).count(),
+        1,
+        "{trail}"
+    );
+    team.alice.does("audit verify").await;
+}
+
+#[tokio::test]
+async fn screens_say_that_work_waits_for_the_disk() {
+    let team = in_the_middle_of_a_run().await;
+    let mut early = team.bob.open("attach demo").await;
+
+    team.server.limit_files(LITTLE_ROOM);
+    team.project.write("go", "");
+    early.shows("waits for room on the server's disk").await;
+    team.vic.open("attach demo").await.shows("waits for room on the server's disk").await;
+
+    team.server.limit_files(None);
+    early.shows("has room again").await;
 }

@@ -37,3 +37,15 @@ async fn a_model_that_does_not_stop_is_cut_off_and_none_of_its_calls_run() {
     team.alice.run("ask demo --wait hello").await.prints("Back again.");
     assert!(!team.project.has("made.txt"));
 }
+
+#[tokio::test]
+async fn a_command_line_may_fill_an_ssh_packet_and_a_longer_one_stores_nothing() {
+    let team = Team::without_model().await;
+    team.alice.does("session new demo").await;
+    let text = "a".repeat(255 * 1024);
+    team.bob.does(&format!("say demo {text}")).await;
+    assert_eq!(team.bob.run(&format!("say demo {}", "b".repeat(300 * 1024))).await.status, None);
+
+    let log = team.vic.does("session log demo").await;
+    assert!(log.contains(&text) && !log.contains("bbb"));
+}

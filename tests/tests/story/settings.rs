@@ -1,9 +1,13 @@
 //! Editing the configuration while the server runs.
 
-use countersign_tests::Team;
+use std::os::unix::fs::symlink;
+
+use countersign_tests::{API_KEY, Team, eventually};
 use serde_json::json;
 
 use crate::plans::TALLY;
+
+const CONFIG: &str = ".config/countersign/config.toml";
 
 #[tokio::test]
 async fn a_new_rule_applies_to_a_pending_review_and_a_broken_file_lifts_nothing() {
@@ -93,4 +97,47 @@ async fn a_stricter_rule_sends_a_held_run_back_to_review() {
     team.bob.run("plan approve demo --rev 1").await.prints("held");
     team.bob.does("run start demo").await;
     assert_eq!(team.vic.outcome("demo").await, "completed: complete");
+}
+
+#[tokio::test]
+async fn an_admin_changes_a_setting_and_the_file_keeps_its_comments() {
+    let team =
+        Team::with_config("[review]\napprovals = 1  # for now\n[mcp.x]\nurl = 'http://127.0.0.1:1/s3cret'")
+            .await;
+    team.bob.run("settings set review.approvals 2").await.fails(4, "admin");
+    team.alice.run("settings set review.approvals none").await.fails(1, "review.approvals");
+    team.alice.does("settings set review.approvals 2").await;
+
+    assert!(team.machine.home.read(CONFIG).contains("approvals = 2  # for now"));
+    assert_eq!(team.vic.json("settings").await["settings"]["review.approvals"], 2);
+    let trail = team.alice.does("audit log").await;
+    assert!(trail.lines().any(|line| line.contains("alice") && line.ends_with("set review.approvals to 2")));
+    team.alice.run("settings set listen 127.0.0.1:1").await.prints("needs a restart");
+    let shown = team.alice.does("settings").await;
+    assert!(shown.contains("mcp.x.url") && !shown.contains("s3cret") && !shown.contains(API_KEY), "{shown}");
+}
+
+#[tokio::test]
+async fn settings_follow_a_link_wherever_it_leads_and_admins_see_a_bad_edit() {
+    let mut team = Team::without_model().await;
+    let root = team.machine.root.clone();
+    let point = |target: &str| {
+        symlink(root.path.join(target), root.path.join("new-link")).unwrap();
+        std::fs::rename(root.path.join("new-link"), root.path.join("link.toml")).unwrap();
+    };
+    root.write("one/config.toml", "[review]\napprovals = 2\n");
+    root.write("two/config.toml", "[review]\napprovals = 3\n");
+    point("one/config.toml");
+    team.restart_with("--config ../link.toml").await;
+    let approvals = async || team.vic.json("settings").await["settings"]["review.approvals"].clone();
+
+    point("two/config.toml");
+    eventually("the new target applies", async || approvals().await == 3).await;
+    team.alice.does("settings set review.approvals 4").await;
+    assert!(root.read("two/config.toml").contains('4') && root.path.join("link.toml").is_symlink());
+
+    root.write("two/draft", "[review]\n\napprovals = many\n");
+    std::fs::rename(root.path.join("two/draft"), root.path.join("two/config.toml")).unwrap();
+    eventually("admins see the line", async || team.alice.does("status").await.contains("line 3")).await;
+    assert_eq!(approvals().await, 4);
 }

@@ -1,6 +1,7 @@
 //! Terminals as they really are: slow, tiny, pasted into, and cut off.
 
 use countersign_tests::{Reply, Screen, Team};
+use tokio::net::TcpListener;
 
 use crate::plans::TALLY;
 use crate::safety::HOSTILE;
@@ -112,4 +113,24 @@ async fn control_characters_never_reach_a_screen() {
             assert!(!received.contains(sequence), "{sequence:?} in {received:?}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_stop_does_not_wait_behind_a_slow_command_from_the_same_terminal() {
+    let (team, mut bob) = attached().await;
+    let mute_upstream = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    team.project.git(&format!("remote add origin http://{}/shop", mute_upstream.local_addr().unwrap()));
+    team.project.git("update-ref refs/remotes/origin/main HEAD");
+    team.project.git("branch --set-upstream-to origin/main");
+    let _thinking = team.model.hold();
+    team.alice.does("ask demo think").await;
+    team.model.hears("think").await;
+
+    bob.paste("/workspace update shop").await;
+    bob.press("<enter>").await;
+    let _fetching = mute_upstream.accept().await.unwrap();
+    bob.paste("/stop").await;
+    bob.press("<enter>").await;
+
+    assert_eq!(team.vic.settled("demo").await["state"], "idle");
 }

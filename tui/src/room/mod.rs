@@ -7,7 +7,7 @@ mod window;
 use std::sync::{Arc, Mutex};
 
 use countersign_store::event::Entry;
-use countersign_store::session::{Session, State, ThreadId, Waiting, Work};
+use countersign_store::session::{Session, State, Summary, ThreadId, Waiting, Work};
 use countersign_store::{ReviewRules, UserName};
 
 pub(crate) use self::live::Doing;
@@ -85,12 +85,13 @@ impl Room {
             last_seat: 0,
         };
         let room = Self(Mutex::new(shared));
-        room.commit(session, &latest);
+        room.commit(session.clone(), &latest, session.work(), &session.summary());
         room
     }
 
-    pub fn commit(&self, session: Arc<Session>, entries: &[Entry]) {
-        let (work, state, waiting) = (session.work(), session.state(), session.waiting());
+    /// `work` and `summary` are the session's own, which whoever commits has worked out already.
+    pub fn commit(&self, session: Arc<Session>, entries: &[Entry], work: Vec<Work>, summary: &Summary) {
+        let (state, waiting) = (summary.state, summary.waiting.clone());
         let shared = &mut *lock(&self.0);
         let snapshot = Arc::make_mut(&mut shared.snapshot);
         let window = Arc::make_mut(&mut snapshot.window);

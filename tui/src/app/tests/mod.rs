@@ -63,7 +63,8 @@ impl Sitting {
 
     fn commit(&mut self, session: Session, entries: Vec<Entry>) {
         self.stage.session = Arc::new(session);
-        self.room.commit(self.stage.session.clone(), &entries);
+        let session = &self.stage.session;
+        self.room.commit(session.clone(), &entries, session.work(), &session.summary());
         self.log.extend(entries);
         self.app.draw();
     }
