@@ -88,7 +88,7 @@ impl Hub {
         let host = mcp::Host {
             sandbox: self.sandbox.clone(),
             data: self.sources.data.clone(),
-            config: [self.sources.file.clone(), self.sources.named.clone(), self.sources.target()],
+            config: vec![self.sources.file.clone(), self.sources.named.clone(), self.sources.target()],
             workspaces: offered.chain(self.sessions.workspaces()).collect(),
         };
         self.mcp.configure(&settings.config.mcp, &host);

@@ -7,11 +7,10 @@ use std::path::Path;
 use super::Place;
 use super::reach::{Reach, is_within};
 
-/// The cause and the setting, if git is going to fail.
+/// The cause and the setting, should git find no repository.
 pub fn why_closed(place: &Place, reach: &Reach) -> Option<String> {
-    let mut folders = place.folder.ancestors().enumerate();
-    let (depth, git) =
-        folders.find_map(|(depth, top)| Some((depth, Some(top.join(".git")).filter(|git| git.exists())?)))?;
+    let mut candidates = place.folder.ancestors().map(|top| top.join(".git")).enumerate();
+    let (depth, git) = candidates.find(|(_, git)| git.exists())?;
     if depth > 0 && !is_within(&git, &reach.read) {
         let top = vec![".."; depth].join("/");
         return Some(format!(

@@ -1,8 +1,7 @@
 //! What "always allow" means for a command line: a prefix for each simple command, or else that exact line.
 
 use countersign_store::permission::Allowance;
-use countersign_store::text::among;
-use countersign_store::text::is_hidden;
+use countersign_store::text::{among, is_hidden};
 use tree_sitter::{Node, Parser};
 
 const PARSED_LIMIT: usize = 4096;

@@ -31,8 +31,12 @@ pub(super) fn run(Arguments { path }: Arguments, desk: &Desk) -> Tried {
     if let Some(file) = &file {
         desk.seen.check(reader, &target, file)?;
     }
-    let lost = file.map(|file| diff(&target, &file.text, "")).filter(|lost| !lost.is_empty());
+    let lost = file.as_ref().map(|file| diff(&target, &file.text, "")).filter(|lost| !lost.is_empty());
     if let Some(plea) = desk.terms.plea(&format!("Delete {target}"), &[(&target, ChangeKind::Deleted)]) {
+        // The answer is to this text, so it must not apply to a file that changes meanwhile.
+        if file.is_some() {
+            desk.seen.note(reader, &target, file.as_ref());
+        }
         return Err(plea.showing(lost.map_or_else(|| Preview::Text(target.to_string()), Preview::Diff)));
     }
     let flags = if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() };

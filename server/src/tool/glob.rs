@@ -20,7 +20,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(Arguments { pattern, path }: Arguments, desk: &Desk) -> Tried {
     let files =
-        Walk::new(&desk.terms.place, path.as_deref(), Some(&pattern))?.files(&desk.abandoned, || |_| true);
+        Walk::new(&desk.terms.place, path.as_deref(), Some(&pattern))?.files(&desk.abandoned, || |_| true)?;
     let mut page = Page::of(FILE_LIMIT);
     page.fill(files.iter().map(Target::to_string));
     Ok(page.finish("No files match.", &format!("{} files match in all; narrow the pattern.", files.len())))
@@ -28,9 +28,9 @@ pub(super) fn run(Arguments { pattern, path }: Arguments, desk: &Desk) -> Tried 
 
 /// The workspace's files for completion, the least deep first. Blocks.
 pub fn list_files(place: &Place, limit: usize) -> Vec<String> {
-    let Ok(walk) = Walk::new(place, None, None) else { return Vec::new() };
-    let files = walk.files(&CancellationToken::new(), || |_| true);
-    let mut paths: Vec<String> = files.iter().map(Target::to_string).collect();
+    let files =
+        Walk::new(place, None, None).and_then(|walk| walk.files(&CancellationToken::new(), || |_| true));
+    let mut paths: Vec<String> = files.iter().flatten().map(Target::to_string).collect();
     paths.sort_by_cached_key(|path| path.matches('/').count());
     paths.truncate(limit);
     paths

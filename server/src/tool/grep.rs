@@ -42,7 +42,7 @@ pub(super) fn run(Arguments { pattern, path, glob, context, files_only }: Argume
             let mut found = Found(false);
             searcher.search_path(&matcher, path, &mut found).is_ok() && found.0
         }
-    });
+    })?;
 
     let context = context.unwrap_or(0).min(CONTEXT_LIMIT);
     let mut searcher = searchers.before_context(context).after_context(context).build();

@@ -39,7 +39,7 @@ pub(super) fn run(Arguments { path, offset, limit }: Arguments, desk: &Desk) -> 
     if skipped >= total.max(1) {
         return Err(Stop::Failed(format!("{target} has only {}; use a lower offset.", count(total, "line"))));
     }
-    desk.seen.note(&desk.terms.reader, &target, &file.text, &file.metadata);
+    desk.seen.note(&desk.terms.reader, &target, Some(&file));
     let mut page = Page::of(limit.filter(|&limit| limit > 0).unwrap_or(USUAL_LINES));
     let lines = text.lines().zip(1_usize..).skip(skipped);
     let last =

@@ -55,15 +55,13 @@ impl Desk {
         let diff = || diff(target, old.unwrap_or_default(), &new);
         if let Some(plea) = self.terms.plea(&format!("{wish} {target}"), &[(target, kind)]) {
             drop(pen);
-            // The answer is to this diff, so it must not apply to a file that changes meanwhile.
-            if let Some(file) = &file {
-                self.seen.note(reader, target, &file.text, &file.metadata);
-            }
+            // The answer is to this diff, so it must not apply to a file that changes or appears meanwhile.
+            self.seen.note(reader, target, file.as_ref());
             return Err(plea.showing(Preview::Diff(diff())));
         }
         self.change(&[target], || save(target, &bytes, file.as_ref().map(|file| &file.metadata)))?;
         if was_read && let Ok(saved) = TextFile::load(target) {
-            self.seen.note(reader, target, &saved.text, &saved.metadata);
+            self.seen.note(reader, target, Some(&saved));
         }
         drop(pen);
         Ok(changed(format!("{deed} {target}."), &diff()))

@@ -17,7 +17,8 @@ use crate::{blocking, lock};
 #[derive(Default)]
 pub(super) struct Seen(Mutex<HashMap<String, Marks>>);
 
-type Marks = HashMap<PathBuf, Mark>;
+/// No mark is for a file that was seen not to exist.
+type Marks = HashMap<PathBuf, Option<Mark>>;
 
 #[derive(Clone, Copy)]
 struct Mark {
@@ -43,15 +44,9 @@ impl Stamp {
     }
 }
 
-impl Mark {
-    fn holds(&self, path: &Path) -> bool {
-        fs::symlink_metadata(path).is_ok_and(|metadata| Stamp::of(&metadata) == self.stamp)
-    }
-}
-
 impl Seen {
-    pub(super) fn note(&self, reader: &str, target: &Target, text: &str, metadata: &Metadata) {
-        let mark = Mark { digest: digest(text), stamp: Stamp::of(metadata) };
+    pub(super) fn note(&self, reader: &str, target: &Target, file: Option<&TextFile>) {
+        let mark = file.map(|file| Mark { digest: digest(&file.text), stamp: Stamp::of(&file.metadata) });
         lock(&self.0).entry(reader.to_owned()).or_default().insert(target.absolute(), mark);
     }
 
@@ -59,9 +54,11 @@ impl Seen {
     pub(super) fn check(&self, reader: &str, target: &Target, file: &TextFile) -> Tried<bool> {
         let mark = lock(&self.0).get(reader).and_then(|marks| marks.get(&target.absolute()).copied());
         match mark {
-            Some(mark) if mark.digest != digest(&file.text) => Err(Stop::Failed(format!(
-                "{target} has changed since you read it, so nothing was written. Read it again first."
-            ))),
+            Some(mark) if mark.is_none_or(|mark| mark.digest != digest(&file.text)) => {
+                Err(Stop::Failed(format!(
+                    "{target} has changed since you read it, so nothing was written. Read it again first."
+                )))
+            }
             _ => Ok(mark.is_some()),
         }
     }
@@ -85,7 +82,10 @@ impl Seen {
 
 /// The files that are still as they were read, and the others.
 async fn sort_out(marks: Marks) -> Result<(Marks, Marks), Refusal> {
-    blocking(|| Ok::<_, Refusal>(marks.into_iter().partition(|(path, mark)| mark.holds(path)))).await
+    let holds = |(path, mark): &(PathBuf, Option<Mark>)| {
+        fs::symlink_metadata(path).ok().as_ref().map(Stamp::of) == mark.map(|mark| mark.stamp)
+    };
+    blocking(move || Ok::<_, Refusal>(marks.into_iter().partition(holds))).await
 }
 
 fn digest(text: &str) -> u64 {

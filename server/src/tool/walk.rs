@@ -1,7 +1,7 @@
 //! The files that searches may see: not ignored, not secret, not git's and not the server's.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, OnceLock, mpsc};
 
 use globset::{GlobBuilder, GlobSet};
 use ignore::{WalkBuilder, WalkState};
@@ -9,7 +9,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::gate::{Stop, Tried};
 use super::target::{Target, is_git};
+use super::text_file::SIZE_LIMIT_MIB;
 use crate::sandbox::{Link, Place};
+
+const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".git/info/exclude"];
 
 pub(super) struct Walk<'a> {
     place: &'a Place,
@@ -31,17 +34,29 @@ impl<'a> Walk<'a> {
     }
 
     /// The files that pass a test, in order of their paths. Each thread makes a test of its own.
-    pub(super) fn files<T>(&self, abandoned: &CancellationToken, make_test: impl Fn() -> T) -> Vec<Target>
+    pub(super) fn files<T>(
+        &self,
+        abandoned: &CancellationToken,
+        make_test: impl Fn() -> T,
+    ) -> Tried<Vec<Target>>
     where
         T: FnMut(&Path) -> bool + Send,
     {
-        let hidden = self.start.hidden(self.place);
-        let mut walk = WalkBuilder::new(self.start.absolute());
+        let (start, hidden) = (self.start.absolute(), self.start.hidden(self.place));
+        let mut above = start.ancestors().take_while(|folder| folder.starts_with(self.start.root()));
+        above.try_for_each(check_ignore_files).map_err(Stop::Failed)?;
+        let mut walk = WalkBuilder::new(&start);
         // Ignore files count without a repository too, but then those above the workspace are not about it.
         let in_repository = self.start.root().ancestors().any(|folder| folder.join(".git").exists());
         walk.hidden(false).git_global(false).require_git(in_repository);
-        walk.parents(in_repository || self.start.absolute() != self.start.root());
-        walk.filter_entry(move |entry| !is_git(entry.file_name()) && !hidden.covers(entry.path()));
+        walk.parents(in_repository || start != self.start.root());
+        let problem = Arc::new(OnceLock::new());
+        let met = problem.clone();
+        walk.filter_entry(move |entry| {
+            let is_safe = || check_ignore_files(entry.path()).map_err(|problem| met.set(problem)).is_ok();
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            !is_git(entry.file_name()) && !hidden.covers(entry.path()) && (!is_folder || is_safe())
+        });
 
         let (sender, found) = mpsc::channel();
         walk.build_parallel().run(|| {
@@ -58,10 +73,23 @@ impl<'a> Walk<'a> {
                 if abandoned.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
             })
         });
+        if let Some(problem) = problem.get() {
+            return Err(Stop::Failed(problem.clone()));
+        }
         let mut files: Vec<Target> = found.try_iter().collect();
         files.sort_by_cached_key(Target::to_string);
-        files
+        Ok(files)
     }
+}
+
+/// The library reads these to their end, which a pipe or a link to `/dev/zero` never reaches.
+fn check_ignore_files(folder: &Path) -> Result<(), String> {
+    let is_unfit = |file: &PathBuf| {
+        file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir() || it.len() > SIZE_LIMIT_MIB << 20)
+    };
+    IGNORE_FILES.iter().map(|name| folder.join(name)).find(is_unfit).map_or(Ok(()), |file| {
+        Err(format!("{} is not a plain file of at most {SIZE_LIMIT_MIB} MiB; delete it.", file.display()))
+    })
 }
 
 /// A glob, as in `.gitignore`: without a `/` it matches a name at any depth, and `!` turns it round.

@@ -27,13 +27,13 @@ const NO_HANDSHAKE: &str = "it ended or does not speak MCP; if the sandbox refus
 
 pub(super) type Fault = Box<dyn Error + Send + Sync>;
 
-pub(in crate::tool) struct Connection {
+pub(super) struct Connection {
     service: RunningService<RoleClient, ClientConfig>,
     _lifeline: Option<UnixStream>,
 }
 
 impl Connection {
-    pub(in crate::tool) async fn open(name: &str, reach: &Reach, host: &Host) -> Result<Self, Fault> {
+    pub(super) async fn open(name: &str, reach: &Reach, host: &Host) -> Result<Self, Fault> {
         let us = Implementation::new("countersign", env!("CARGO_PKG_VERSION"));
         // The library would offer its newest version, which has no handshake to offer it in.
         let client = ClientConfig::new(ClientCapabilities::default(), us)

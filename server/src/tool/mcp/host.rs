@@ -16,7 +16,7 @@ pub struct Host {
     /// The server's data folder, canonical.
     pub data: PathBuf,
     /// The configuration file, under each of its names.
-    pub config: [PathBuf; 3],
+    pub config: Vec<PathBuf>,
     pub workspaces: BTreeSet<PathBuf>,
 }
 

@@ -1,10 +1,13 @@
 //! The tools of the MCP servers in the configuration, shared by all sessions.
 
-pub(super) mod connection;
+mod connection;
 mod host;
 mod offer;
 mod server;
 mod settings;
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -15,7 +15,7 @@ const USUAL_TIMEOUT_SECONDS: u32 = 60;
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Table")]
 pub struct Settings {
-    pub(in crate::tool) reach: Reach,
+    pub(super) reach: Reach,
     pub(super) timeout: Duration,
     read_only: ReadOnly,
 }
@@ -39,13 +39,13 @@ impl Settings {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::tool) enum Reach {
+pub(super) enum Reach {
     Local(Local),
     Http { url: Url, token_env: Option<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::tool) struct Local {
+pub(super) struct Local {
     pub(super) program: sandbox::Program,
     pub(super) pass_env: Vec<String>,
     pub(super) opened: sandbox::Settings,

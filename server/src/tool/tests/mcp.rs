@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::tool::mcp::connection::Connection;
-use crate::tool::mcp::{Host, Settings};
+use crate::tool::mcp::Host;
 
 pub(super) fn script(more: Value) -> Value {
     let mut table = json!({ "command": "sh", "args": ["-c", include_str!("mcp_server.sh")] });
@@ -21,7 +20,7 @@ impl Bench {
         Host {
             sandbox: self.toolbox.sandbox.clone(),
             workspaces: others.chain([folder]).cloned().collect(),
-            config: [(); 3].map(|()| folder.with_file_name("config.toml")),
+            config: vec![folder.with_file_name("config.toml")],
             data,
         }
     }
@@ -111,57 +110,4 @@ async fn a_program_gets_a_home_the_files_that_it_names_and_no_workspace() {
     let trusted = script(json!({ "sandbox": false, "read_only": true, "env": { "ROOT": bench.path("") } }));
     bench.configure(json!({ "s": trusted })).await;
     assert_eq!(bench.mcp_runs("test -r $ROOT/a && grep -q MCP $ROOT/a").await, "status 0");
-}
-
-#[tokio::test]
-async fn no_program_starts_from_what_the_agent_can_edit() {
-    let bench = Bench::new();
-    bench.put("bin/serve", "");
-    bench.link("../alias", "work/bin");
-    bench.link("out", "/bin");
-    let (inside, linked) = (bench.path("bin/serve"), bench.home.path().join("alias/serve"));
-    let why = async |host: &Host, table: Value| {
-        let settings: Settings = serde_json::from_value(table).unwrap();
-        Connection::open("s", &settings.reach, host).await.err().unwrap().to_string()
-    };
-    for sandbox in [true, false] {
-        for (mut table, expected) in [
-            (json!({ "command": inside }), "is in a workspace"),
-            (json!({ "command": linked }), "is in a workspace"),
-            (json!({ "command": bench.path("out/sh") }), "is in a workspace"),
-            (json!({ "command": "sh", "args": [bench.path("not-yet.sh")] }), "is in a workspace"),
-            (
-                json!({ "command": "sh", "args": [format!("--rcfile={}", linked.display())] }),
-                "is in a workspace",
-            ),
-            (json!({ "command": "sh", "env": { "ENV": inside } }), "is in a workspace"),
-            (json!({ "command": "serve", "env": { "PATH": bench.path("bin") } }), "no program serve"),
-            (json!({ "command": "./Cargo.toml" }), "no program"),
-            (json!({ "command": "false" }), "`read` or `write`"),
-        ] {
-            table["sandbox"] = sandbox.into();
-            let why = why(&bench.host(), table.clone()).await;
-            assert!(why.contains(expected), "{table}: {why}");
-        }
-    }
-    let exposed = Host { config: [(); 3].map(|()| bench.path("server.toml")), ..bench.host() };
-    assert!(why(&exposed, script(json!({ "sandbox": false }))).await.contains("move that file"));
-}
-
-#[test]
-fn a_table_names_one_way_to_reach_its_server() {
-    for (table, why) in [
-        ("", "either command"),
-        ("command = 'a'\nurl = 'http://example.com'", "either command"),
-        ("url = 'example.com'", "http://"),
-        ("command = 'a'\nread_only = 'yes'", "list of tool names"),
-        ("url = 'http://example.com'\nsandbox = true", "either command"),
-        ("command = 'a'\nread = ['docs']", "start with /"),
-        ("comand = 'a'", "unknown field"),
-    ] {
-        let error = toml::from_str::<Settings>(table).unwrap_err().to_string();
-        assert!(error.contains(why), "{error}");
-    }
-    let settings: Settings = toml::from_str("url = 'https://example.com'\ntoken_env = 'KEY'").unwrap();
-    assert_eq!(settings.secret_env(), ["KEY"]);
 }

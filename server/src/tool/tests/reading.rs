@@ -56,6 +56,22 @@ async fn searches_skip_what_is_ignored_secret_or_not_the_workspaces() {
 }
 
 #[tokio::test]
+async fn an_ignore_file_without_an_end_is_named_and_not_read() {
+    for file in [".gitignore", ".git/info/exclude", "src/.ignore", "src/deep/.gitignore"] {
+        let bench = Bench::new();
+        bench.put(".git/info/attributes", "");
+        bench.put("src/deep/a", "needle");
+        assert!(std::process::Command::new("mkfifo").arg(bench.path("pipe")).status().unwrap().success());
+        bench.link(file, bench.path("pipe").to_str().unwrap());
+        for (tool, path) in [("grep", "."), ("glob", "src")] {
+            bench
+                .fails(tool, json!({ "pattern": "a", "path": path }), &format!("{file} is not a plain file"))
+                .await;
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_glob_may_start_at_the_searched_folder_or_the_workspace() {
     let bench = Bench::new();
     for path in ["src/a.ts", "src/ui/b.tsx", "c.ts"] {

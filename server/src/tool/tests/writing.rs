@@ -85,12 +85,18 @@ async fn a_file_that_changed_since_it_was_read_must_be_read_again() {
 
 #[tokio::test]
 async fn a_permission_is_for_the_diff_that_was_shown() {
-    let mut bench = Bench::new();
-    bench.put("deploy.sh", "old\n");
-    bench.asks("write_file", write("deploy.sh", "new\n")).await;
-    bench.put("deploy.sh", "old\nby hand\n");
-    bench.terms.permitted = true;
-    bench.fails("write_file", write("deploy.sh", "new\n"), "changed since").await;
+    let overwrite = write("deploy.sh", "new\n");
+    for (exists, tool) in [(true, "write_file"), (false, "write_file"), (true, "delete_file")] {
+        let mut bench = Bench::new();
+        if exists {
+            bench.put("deploy.sh", "old\n");
+        }
+        bench.asks(tool, overwrite.clone()).await;
+        bench.put("deploy.sh", "by hand\n");
+        bench.terms.permitted = true;
+        bench.fails(tool, overwrite.clone(), "changed since").await;
+        assert_eq!(bench.text("deploy.sh"), "by hand\n");
+    }
 }
 
 #[tokio::test]
