@@ -90,7 +90,7 @@ impl Roster {
         self.people.iter().filter(|person| person.role == Role::Admin)
     }
 
-    pub fn may_review(&self, name: &UserName) -> bool {
+    pub(crate) fn may_review(&self, name: &UserName) -> bool {
         self.person(name).is_some_and(|person| person.role >= Role::Reviewer)
     }
 }

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::UserName;
 use crate::permission::PermissionMode;
 use crate::word::display_as_word;
 
@@ -55,6 +56,12 @@ impl ReviewRules {
     /// No one person can change the workspace alone.
     pub fn two_person(self) -> bool {
         self.approvals.get() > 1 || !self.author_may_approve
+    }
+
+    /// Under a two-person rule the console is nobody.
+    pub fn lets_approve(self, name: &UserName, authors: &[UserName]) -> bool {
+        let nobody = self.two_person() && *name == UserName::console();
+        !nobody && (self.author_may_approve || !authors.contains(name))
     }
 
     /// When a review that was opened at `since` counts as skipped, if ever.

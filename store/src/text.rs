@@ -86,6 +86,11 @@ pub fn start_and_end(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..]))
 }
 
+/// The start of a text's first line, in at most `length` characters.
+pub fn headline(text: &str, length: usize) -> String {
+    text.trim().lines().next().unwrap_or_default().chars().take(length).collect()
+}
+
 /// Whether `word` is one of the space-separated `words`, in any case.
 pub fn among(word: &str, words: &str) -> bool {
     words.split_ascii_whitespace().any(|each| each.eq_ignore_ascii_case(word))

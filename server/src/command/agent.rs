@@ -7,7 +7,8 @@ use countersign_store::session::{Mode, Share, ThreadId, Work};
 use countersign_store::{Effort, Refusal, SessionName};
 use serde_json::{Value, json};
 
-use super::caller::{Caller, table};
+use super::caller::Caller;
+use super::table::table;
 use super::{notes, shelf};
 use crate::agent::{self, Profile};
 use crate::blocking;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use countersign_store::command::Text;
 use countersign_store::rules::Decision;
 use countersign_store::session::Session;
-use countersign_store::text::{self, MESSAGE_LIMIT, harmless, is_hidden};
-use countersign_store::{Actor, Refusal, SessionName};
+use countersign_store::text::{self, MESSAGE_LIMIT, is_hidden};
+use countersign_store::{Actor, Refusal, Seq, SessionName};
 use serde::Serialize;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio_util::sync::CancellationToken;
+use tokio::io::AsyncReadExt;
 
+use super::streams::{Streams, unless_gone};
 use crate::hub::Hub;
 use crate::session::{LiveSession, gone};
 
@@ -22,46 +22,6 @@ pub struct Caller<'a> {
     /// The command came from a screen, which shows what happens next by itself.
     pub on_screen: bool,
     pub streams: Streams<'a>,
-}
-
-/// A command is never cut short between two of its effects: only its reads, writes and waits give up.
-pub struct Streams<'a> {
-    pub input: &'a mut (dyn AsyncRead + Send + Sync + Unpin),
-    pub output: &'a mut (dyn AsyncWrite + Send + Sync + Unpin),
-    /// Standard error.
-    pub notes: &'a mut (dyn AsyncWrite + Send + Sync + Unpin),
-    /// The other end is a terminal in raw mode.
-    pub crlf: bool,
-    pub gone: CancellationToken,
-}
-
-impl Streams<'_> {
-    pub async fn print(&mut self, text: &str) -> Result<(), Refusal> {
-        self.write(self.lines(text).as_bytes()).await
-    }
-
-    /// Bytes for a file or a program, as they are.
-    pub async fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
-        unless_gone(&self.gone, self.output.write_all(bytes)).await?.map_err(Refusal::failed)
-    }
-
-    pub async fn note(&mut self, text: &str) -> Result<(), Refusal> {
-        let lines = self.lines(text);
-        unless_gone(&self.gone, self.notes.write_all(lines.as_bytes())).await?.map_err(Refusal::failed)
-    }
-
-    fn lines(&self, text: &str) -> String {
-        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        let lines = harmless(text).into_owned() + end;
-        if self.crlf { lines.replace('\n', "\r\n") } else { lines }
-    }
-}
-
-pub(super) async fn unless_gone<T>(
-    gone: &CancellationToken,
-    future: impl Future<Output = T>,
-) -> Result<T, Refusal> {
-    gone.run_until_cancelled(future).await.ok_or_else(|| Refusal::failed("the connection is closing"))
 }
 
 impl Caller<'_> {
@@ -75,6 +35,15 @@ impl Caller<'_> {
         rule: impl FnOnce(&mut Decision<'_>, &Actor) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         self.session(name).await?.decide(&self.actor, rule).await
+    }
+
+    /// Applies a rule that sets work going, and gives the place in the log after which its outcome comes.
+    pub(super) async fn begin(
+        &self,
+        live: &LiveSession,
+        rule: impl FnOnce(&mut Decision<'_>, &Actor) -> Result<(), Refusal> + Send + 'static,
+    ) -> Result<Seq, Refusal> {
+        live.decide(&self.actor, |it, by| rule(it, by).map(|()| it.session().seq)).await
     }
 
     /// Waits until the session is as `wanted`, for as long as this person is there and may see it.
@@ -145,26 +114,4 @@ pub(super) fn json_line(value: &impl Serialize) -> Result<String, Refusal> {
         }
     }
     Ok(line)
-}
-
-/// Rows in aligned columns, or `empty` if there are none.
-pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, empty: &str) -> String {
-    let rows: Vec<[String; N]> =
-        rows.into_iter().map(|row| row.map(|cell| cell.replace('\n', " "))).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells: String = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()))
-            .collect();
-        cells.trim_end().to_owned()
-    };
-    if rows.is_empty() { empty.to_owned() } else { rows.iter().map(line).collect::<Vec<_>>().join("\n") }
-}
-
-/// A time as tables show it, in the server's zone.
-pub(super) fn moment(at: jiff::Timestamp) -> String {
-    jiff::tz::TimeZone::system().to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string()
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use countersign_store::event::LedgerEvent;
 use countersign_store::risk::Risk;
 use countersign_store::session::{LedgerRow, RowStatus, Run, Session};
-use countersign_store::text::{count, list};
+use countersign_store::text::{count, some_of};
 use countersign_store::{Refusal, SessionName};
 use serde_json::json;
 
@@ -73,7 +73,7 @@ fn check(session: &Session, rows: &[LedgerRow], runs: &[&Run]) -> Result<(), Ref
     if !unread.is_empty() {
         return Err(Refusal::conflict(format!(
             "nobody has reviewed the high-risk change to {}; read `changes {name} --diff`, then `reviewed {name} PATH`",
-            list(unread)
+            some_of(unread, 12)
         )));
     }
     Ok(())

@@ -4,7 +4,8 @@ use std::process::Stdio;
 
 use countersign_store::{Refusal, Role};
 
-use super::caller::{Caller, Streams, unless_gone};
+use super::caller::Caller;
+use super::streams::{Streams, unless_gone};
 use crate::{blocking, vcs};
 
 /// Serves `git-upload-pack PATH`. `protocol` is the client's `GIT_PROTOCOL`.

@@ -1,11 +1,12 @@
-//! `search` and `session export`: what sessions said, months later.
+//! `search`, `session log` and `session export`: what has happened in sessions.
 
 use countersign_store::command::Text;
 use countersign_store::event::Entry;
 use countersign_store::{Refusal, Seq, SessionName};
 use serde_json::json;
 
-use super::caller::{Caller, moment, table};
+use super::caller::{Caller, json_line};
+use super::table::{moment, table};
 
 pub(super) async fn search(caller: &mut Caller<'_>, text: &Text, limit: u16) -> Result<(), Refusal> {
     let (text, settings) = (caller.text(text).await?, caller.hub.settings());
@@ -18,6 +19,32 @@ pub(super) async fn search(caller: &mut Caller<'_>, text: &Text, limit: u16) -> 
     });
     let words = table(rows, "Nothing has all of those words.");
     caller.show(&hits, words).await
+}
+
+pub(super) async fn log(caller: &mut Caller<'_>, name: &SessionName, follow: bool) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let (id, mut next, mut last) = (live.id, Seq(1), live.session().seq);
+    loop {
+        for page in caller.hub.store.read(move |db| db.pages(id, next, last)).await? {
+            next = page.end;
+            let entries = caller.hub.store.read(move |db| db.entries(id, page)).await?;
+            let lines = entries
+                .iter()
+                .filter_map(|entry| if caller.json { Some(json_line(entry)) } else { told(entry).map(Ok) });
+            let text = lines.collect::<Result<Vec<_>, _>>()?.join("\n");
+            caller.streams.print(&text).await?;
+        }
+        if !follow || caller.on_screen {
+            return Ok(());
+        }
+        last = caller.until(&live, |session| session.seq > last).await?.seq;
+    }
+}
+
+/// Later lines are indented, so that nobody's text can pose as an entry.
+fn told(entry: &Entry) -> Option<String> {
+    let by = entry.by.as_ref().map(|name| format!("{name} ")).unwrap_or_else(|| "· ".to_owned());
+    Some(format!("{}  {by}{}", moment(entry.at), entry.narrate()?.trim_end().replace('\n', "\n    ")))
 }
 
 pub(super) async fn export(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refusal> {

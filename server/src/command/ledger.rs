@@ -1,19 +1,19 @@
-//! Commands on a session's changes: listing them, marking them as reviewed, and rolling them back.
+//! `changes`, `reviewed` and `file show`: reading what a session has done to its files.
 
 use std::collections::{HashMap, HashSet};
 
 use countersign_store::change::{ChangeKind, FileChange};
-use countersign_store::command::RollbackOptions;
 use countersign_store::event::LedgerEvent;
-use countersign_store::session::{LedgerRow, Origin, Owner, RowStatus, Session};
-use countersign_store::{Refusal, Seq, SessionName, risk};
+use countersign_store::session::{LedgerRow, Owner, RowStatus, Session};
+use countersign_store::{Refusal, SessionName, risk};
 use serde::Serialize;
 use serde_json::json;
 
-use super::caller::{Caller, table};
+use super::caller::Caller;
+use super::table::table;
 use crate::session::LiveSession;
-use crate::vcs::{self, Rollback, Snapshots};
-use crate::{blocking, run};
+use crate::vcs::{self, Snapshots};
+use crate::{blocking, tool};
 
 #[derive(Serialize)]
 struct Change {
@@ -106,65 +106,13 @@ pub(super) async fn mark_reviewed(
     caller.done("Marked as reviewed.").await
 }
 
-pub(super) async fn undo(
+pub(super) async fn show_file(
     caller: &mut Caller<'_>,
     name: &SessionName,
-    options: RollbackOptions,
+    path: String,
 ) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
-    let origin = live.session().ledger.to_undo(options.delete_created);
-    roll_back(
-        caller,
-        &live,
-        origin.ok_or_else(|| Refusal::failed(format!("{name} has changed no file")))?,
-        options,
-    )
-    .await
-}
-
-pub(super) async fn roll_back(
-    caller: &mut Caller<'_>,
-    live: &LiveSession,
-    origin: Origin,
-    options: RollbackOptions,
-) -> Result<(), Refusal> {
-    let _pen = if options.yes { Some(live.folder.borrow(&caller.hub).await?) } else { None };
-    let wanted = vcs::RollbackOptions { apply: options.yes, delete_created: options.delete_created };
-    let rollback = run::roll_back(live, origin, Seq::default(), wanted).await?;
-    if options.yes && !rollback.restored.is_empty() {
-        live.record(&caller.actor, run::rolled_back(&rollback)).await?;
-    }
-    let (deleted, restored): (Vec<_>, Vec<_>) =
-        rollback.restored.iter().partition(|change| change.after.is_none());
-    let paths =
-        |changes: Vec<&FileChange>| changes.into_iter().map(|change| change.path.clone()).collect::<Vec<_>>();
-    let (restored, deleted) = (paths(restored), paths(deleted));
-    let words = account(&rollback, &restored, &deleted, options.yes, caller.on_screen);
-    let Rollback { kept_created: kept, spared, .. } = &rollback;
-    let value = json!({ "applied": options.yes, "restored": restored, "deleted": deleted, "kept": kept, "spared": spared });
-    caller.show(&value, words).await
-}
-
-/// A screen asks for each yes itself, so it is told of no options.
-fn account(
-    rollback: &Rollback,
-    restored: &[String],
-    deleted: &[String],
-    applied: bool,
-    on_screen: bool,
-) -> String {
-    let created = if on_screen { "it was created" } else { "it was created; --delete-created removes it" };
-    let groups = [
-        (if applied { "restored" } else { "would restore" }, restored, ""),
-        (if applied { "deleted" } else { "would delete" }, deleted, ""),
-        ("kept", &rollback.kept_created, created),
-        ("spared", &rollback.spared, "it has been edited since"),
-    ];
-    let rows = groups.into_iter().flat_map(|(verb, paths, why)| {
-        paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])
-    });
-    let next = if applied || on_screen { "" } else { "Nothing has changed yet: add --yes. " };
-    let limits =
-        "Commits, ignored files that commands wrote, and anything outside the workspace are not undone.";
-    format!("{}\n{next}{limits}", table(rows, "There is nothing left to roll back."))
+    let (place, wanted) = (caller.hub.place(live.id, &live.session()), path.clone());
+    let text = blocking(move || tool::show_file(&place, &wanted).map_err(Refusal::failed)).await?;
+    caller.show(&json!({ "path": path, "text": text }), &text).await
 }

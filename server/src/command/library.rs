@@ -1,19 +1,18 @@
-//! `plan …`: reading, comparing, reusing and exporting stored revisions.
+//! `plan …`: reading, comparing and exporting stored revisions.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use countersign_store::command::ExportFormat;
 use countersign_store::plan::{Draft, Plan, export, unified_diff};
-use countersign_store::rules::Submission;
 use countersign_store::session::Revision;
 use countersign_store::{Refusal, RevisionNumber, SessionName};
 use serde_json::json;
 
-use super::caller::{Caller, json_line, moment, table};
+use super::caller::Caller;
+use super::table::{moment, table};
 use crate::blocking;
 use crate::hub::Hub;
-use crate::run::read_plan;
 use crate::session::LiveSession;
 
 /// The revision of that number, or else the latest, with its plan.
@@ -31,15 +30,12 @@ pub async fn stored(
     }
 }
 
-async fn named(
+pub(super) async fn named(
     caller: &Caller<'_>,
     name: &SessionName,
     number: Option<RevisionNumber>,
 ) -> Result<(Revision, Arc<Plan>), Refusal> {
-    let live = caller.session(name).await?;
-    let (revision, plan) = stored(&caller.hub, &live, number).await?;
-    caller.hub.write_plan_files(live.id, revision.number, plan.clone()).await;
-    Ok((revision, plan))
+    stored(&caller.hub, &*caller.session(name).await?, number).await
 }
 
 pub(super) async fn show(
@@ -48,10 +44,13 @@ pub(super) async fn show(
     number: Option<RevisionNumber>,
 ) -> Result<(), Refusal> {
     let (revision, plan) = named(caller, name, number).await?;
+    if !caller.json {
+        return caller.streams.print_document(&plan.text).await;
+    }
     let mut manifest = plan.manifest(revision.number.0);
     manifest["status"] = json!(revision.status);
     manifest["authors"] = json!(revision.authors);
-    caller.show(&manifest, &plan.text).await
+    caller.show(&manifest, "").await
 }
 
 pub(super) async fn diff(
@@ -104,25 +103,6 @@ pub(super) async fn list(caller: &mut Caller<'_>, name: Option<&SessionName>) ->
     caller.show(&plans, words).await
 }
 
-pub(super) async fn open(
-    caller: &mut Caller<'_>,
-    name: &SessionName,
-    from: Option<&SessionName>,
-    number: Option<RevisionNumber>,
-) -> Result<(), Refusal> {
-    let (live, (saved, plan)) =
-        (caller.session(name).await?, named(caller, from.unwrap_or(name), number).await?);
-    let copy = read_plan(&caller.hub, &live, Draft::edited(plan.text.clone(), &plan)).await?;
-    let (hash, submission) = (copy.plan.hash.clone(), Submission { coauthors: saved.authors, ..copy });
-    let revision = live.decide(&caller.actor, move |it, by| it.submit(by, submission, None)).await?;
-    caller
-        .show(
-            &json!({ "revision": revision, "hash": hash }),
-            format!("Revision {revision} waits for review."),
-        )
-        .await
-}
-
 pub(super) async fn export(
     caller: &mut Caller<'_>,
     name: &SessionName,
@@ -135,17 +115,17 @@ pub(super) async fn export(
             "that is a file; save it with `ssh HOST plan export {name} --format … > FILE`"
         )));
     }
-    let json = caller.json;
-    let bytes = blocking(move || match format {
-        ExportFormat::Md if json => wrapped(number, &plan.text),
-        ExportFormat::Html if json => wrapped(number, &export::html(&plan, number.0)),
-        ExportFormat::Md => Ok(countersign_store::text::harmless(&plan.text).into_owned().into_bytes()),
-        ExportFormat::Html => Ok(export::html(&plan, number.0).into_bytes()),
-        ExportFormat::Zip => export::zip(&plan, number.0).map_err(Refusal::failed),
-    });
-    caller.streams.write(&bytes.await?).await
-}
-
-fn wrapped(revision: RevisionNumber, text: &str) -> Result<Vec<u8>, Refusal> {
-    Ok((json_line(&json!({ "revision": revision, "text": text }))? + "\n").into_bytes())
+    let text = match format {
+        ExportFormat::Zip => {
+            let archive = blocking(move || export::zip(&plan, number.0).map_err(Refusal::failed)).await?;
+            return caller.streams.write(&archive).await;
+        }
+        ExportFormat::Html => blocking(move || Ok::<_, Refusal>(export::html(&plan, number.0))).await?,
+        ExportFormat::Md => plan.text.clone(),
+    };
+    if caller.json {
+        caller.show(&json!({ "revision": number, "text": text }), "").await
+    } else {
+        caller.streams.print_document(&text).await
+    }
 }

@@ -5,32 +5,36 @@ mod ask;
 mod caller;
 mod commit;
 mod commit_message;
+mod creation;
 mod fetch;
 mod history;
 mod ledger;
 mod library;
 mod notes;
 mod operations;
+mod outcome;
 mod people;
 mod plan;
+mod rollback;
 mod run;
 mod server;
 mod session;
 mod shelf;
+mod streams;
+mod submit;
+mod table;
 
 use std::sync::Arc;
 
 use countersign_store::Refusal;
 use countersign_store::command::{Command, FileCommand};
-use countersign_store::rules::Answered;
-use serde_json::json;
 
-pub use self::caller::{Caller, Streams};
+pub use self::caller::Caller;
 pub use self::fetch::fetch;
 pub use self::ledger::ledger;
 pub use self::library::stored;
+pub use self::streams::Streams;
 use crate::hub::{Connection, Hub};
-use crate::{blocking, tool};
 
 /// The one role check, then the command.
 pub async fn run(caller: &mut Caller<'_>, command: Command) -> Result<(), Refusal> {
@@ -60,29 +64,13 @@ pub async fn run(caller: &mut Caller<'_>, command: Command) -> Result<(), Refusa
         Command::Shell { session, text } => ask::shell(caller, &session, &text).await,
         Command::Changes { session, diff } => ledger::changes(caller, &session, diff).await,
         Command::Reviewed { session, paths } => ledger::mark_reviewed(caller, &session, paths).await,
-        Command::Undo { session, options } => ledger::undo(caller, &session, options).await,
+        Command::Undo { session, options } => rollback::undo(caller, &session, options).await,
         Command::Commit { session, message } => commit::commit(caller, &session, message).await,
-        Command::Say { session, text } => {
-            let text = caller.text(&text).await?;
-            caller.decide(&session, move |it, by| it.say(by, &text)).await?;
-            caller.done("Said.").await
-        }
+        Command::Say { session, text } => ask::say(caller, &session, &text).await,
         Command::Answer { session, id, action, text } => {
-            let text = caller.text(&text).await?;
-            let outcome = caller.decide(&session, move |it, by| it.answer(by, id, action, &text)).await?;
-            let words = match outcome {
-                Answered::Answered => format!("Answered question {id}: {action}."),
-                Answered::AlreadyAnswered => format!("Question {id} already has that answer."),
-                Answered::Recorded => format!("Recorded. A second person must also answer {action}."),
-            };
-            caller.show(&json!({ "outcome": outcome }), words).await
+            ask::answer(caller, &session, id, action, &text).await
         }
-        Command::File(FileCommand::Show { session, path }) => {
-            let live = caller.session(&session).await?;
-            let (place, wanted) = (caller.hub.place(live.id, &live.session()), path.clone());
-            let text = blocking(move || tool::show_file(&place, &wanted).map_err(Refusal::failed)).await?;
-            caller.show(&json!({ "path": path, "text": text }), &text).await
-        }
+        Command::File(FileCommand::Show { session, path }) => ledger::show_file(caller, &session, path).await,
     }
 }
 

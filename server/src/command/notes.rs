@@ -5,8 +5,8 @@ use countersign_store::rules::TodoEdit;
 use countersign_store::session::{ThreadId, TodoStatus};
 use countersign_store::{Refusal, SessionName};
 
-use super::ask::print_outcome;
 use super::caller::Caller;
+use super::outcome;
 
 pub(super) async fn goal(caller: &mut Caller<'_>, name: &SessionName, text: &Text) -> Result<(), Refusal> {
     let (live, actor) = (caller.session(name).await?, caller.actor.clone());
@@ -23,9 +23,8 @@ pub(super) async fn goal(caller: &mut Caller<'_>, name: &SessionName, text: &Tex
         GoalVerb::Continue => live.decide(&actor, |it, by| it.continue_goal(by)).await?,
         GoalVerb::Draft(intent) => {
             let intent = caller.text(&intent).await?;
-            let asked =
-                live.decide(&actor, move |it, by| it.draft_goal(by, &intent).map(|()| it.session().seq));
-            return print_outcome(caller, &live, ThreadId::Main, asked.await?).await;
+            let asked = caller.begin(&live, move |it, by| it.draft_goal(by, &intent)).await?;
+            return outcome::print(caller, &live, ThreadId::Main, asked).await;
         }
     }
     let goal = live.session().goal.clone();

@@ -5,7 +5,8 @@ use countersign_store::text::count;
 use countersign_store::{Refusal, Role};
 use serde_json::json;
 
-use super::caller::{Caller, table};
+use super::caller::Caller;
+use super::table::table;
 use crate::config::{self, Change};
 use crate::doctor;
 

@@ -7,7 +7,8 @@ use countersign_store::{Key, Refusal, Role};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::caller::{Caller, moment, table};
+use super::caller::Caller;
+use super::table::{moment, table};
 use crate::hub::Hub;
 use crate::ssh;
 

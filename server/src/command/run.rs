@@ -4,9 +4,11 @@ use countersign_store::command::RunCommand;
 use countersign_store::session::{CheckState, Origin, Session, Stage, ThreadId};
 use countersign_store::text::start_and_end;
 use countersign_store::{Refusal, Seq, SessionName};
+use serde_json::json;
 
-use super::caller::{Caller, table};
-use super::{ask, ledger, library, session};
+use super::caller::Caller;
+use super::table::table;
+use super::{ledger, library, outcome, rollback};
 use crate::session::LiveSession;
 use crate::{blocking, run};
 
@@ -28,51 +30,40 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: RunCommand) -> Result<
         RunCommand::Stop { session } => {
             let live = caller.session(&session).await?;
             live.decide(&caller.actor, |it, by| it.stop_run(by)).await?;
-            let stopping = live.session().run().is_some_and(|run| run.stage == Stage::Stopping);
-            caller
-                .done(if stopping {
-                    "It stops after the steps under way. Stop again to cut them short."
-                } else {
-                    "Stopped."
-                })
-                .await
+            let words = match live.session().run().map(|run| run.stage) {
+                Some(Stage::Stopping) => "It stops after the steps under way. Stop again to cut them short.",
+                _ => "Stopped.",
+            };
+            caller.done(words).await
         }
         RunCommand::Validate { session } => validate(caller, &session).await,
         RunCommand::Review { session } => review(caller, &session).await,
-        RunCommand::Rollback { session, options } => {
-            let live = caller.session(&session).await?;
-            let origin = Origin::Run(live.session().latest_run()?.revision);
-            if options.yes {
-                live.session().finished_run()?;
-            }
-            ledger::roll_back(caller, &live, origin, options).await
-        }
+        RunCommand::Rollback { session, options } => rollback::run(caller, &session, options).await,
     }
 }
 
 async fn status(caller: &mut Caller<'_>, live: &LiveSession) -> Result<(), Refusal> {
+    outcome::note_queue(caller, live).await?;
     let session = &live.session();
-    session::note_queue(caller, live).await?;
     let view = session.run_view(session.latest_run()?);
-    let words: Vec<String> = [view.to_string()].into_iter().chain(ask::questions(session)).collect();
-    let mut value = serde_json::json!(view);
+    let words: Vec<String> = [view.to_string()].into_iter().chain(outcome::questions(session)).collect();
+    let mut value = json!(view);
     value["questions"] =
-        serde_json::json!(session.questions.open.iter().map(|question| question.view()).collect::<Vec<_>>());
+        json!(session.questions.open.iter().map(|question| question.view()).collect::<Vec<_>>());
     caller.show(&value, words.join("\n\n")).await
 }
 
 async fn validate(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
-    let asked = live.decide(&caller.actor, |it, by| it.validate(by).map(|()| it.session().seq)).await?;
+    let asked = caller.begin(&live, |it, by| it.validate(by)).await?;
     if caller.on_screen {
         return caller.done("Validating.").await;
     }
     let over = |session: &Session| session.run().is_none_or(|run| run.commands().next().is_none());
-    let (session, _) = ask::follow(caller, &live, asked, over).await?;
+    let session = outcome::follow(caller, &live, asked, over, drop).await?;
     let checks = &session.latest_run()?.checks;
-    caller
-        .show(checks, table(checks.iter().map(|check| [check.state.to_string(), check.command.clone()]), ""))
-        .await?;
+    let rows = checks.iter().map(|check| [check.state.to_string(), check.command.clone()]);
+    caller.show(checks, table(rows, "")).await?;
     match checks.iter().find(|check| check.state == CheckState::Failed) {
         Some(check) => Err(Refusal::failed(format!("`{}` failed\n{}", check.command, check.failure))),
         None => Ok(()),
@@ -88,11 +79,9 @@ async fn review(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refus
         return caller.done("The run has changed nothing.").await;
     }
     let diffs = blocking(move || ledger::diffs(&folder.snapshots, &changes)).await?;
-    let diff =
-        start_and_end(&diffs.into_iter().map(|(_, diff)| diff).collect::<String>(), REVIEWED_DIFF_LIMIT)
-            .into_owned();
+    let whole: String = diffs.into_iter().map(|(_, diff)| diff).collect();
+    let diff = start_and_end(&whole, REVIEWED_DIFF_LIMIT).into_owned();
     let plan = library::stored(&caller.hub, &live, Some(revision)).await?.1.text.clone();
-    let asked =
-        live.decide(&caller.actor, move |it, by| it.audit(by, plan, diff).map(|()| it.session().seq)).await?;
-    ask::print_outcome(caller, &live, ThreadId::Audit, asked).await
+    let asked = caller.begin(&live, move |it, by| it.audit(by, plan, diff)).await?;
+    outcome::print(caller, &live, ThreadId::Audit, asked).await
 }

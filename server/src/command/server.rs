@@ -8,7 +8,8 @@ use countersign_store::{Actor, Refusal, Role, SessionName, UserName};
 use serde::Serialize;
 use serde_json::json;
 
-use super::caller::{Caller, moment, table};
+use super::caller::Caller;
+use super::table::{moment, table};
 use crate::{blocking, vcs};
 
 pub(super) async fn whoami(caller: &mut Caller<'_>) -> Result<(), Refusal> {

@@ -3,11 +3,13 @@
 use clap::ValueEnum;
 use countersign_store::command::{Shelf, ShelfVerb, Text};
 use countersign_store::db::{AuditRecord, SavedPrompt, ShelfPlace};
-use countersign_store::text::{MESSAGE_LIMIT, count};
+use countersign_store::rules::some_words;
+use countersign_store::text::{count, headline};
 use countersign_store::{Refusal, SessionName};
 use serde_json::json;
 
-use super::caller::{Caller, table};
+use super::caller::Caller;
+use super::table::table;
 
 pub(super) async fn run(
     caller: &mut Caller<'_>,
@@ -43,10 +45,7 @@ pub(super) async fn run(
         ShelfVerb::Set if text.trim().is_empty() => {
             Err(Refusal::usage("give the prompt to save, or - to read it"))
         }
-        ShelfVerb::Set if text.len() > MESSAGE_LIMIT => {
-            Err(Refusal::failed("the text is over the limit of 1 MiB"))
-        }
-        ShelfVerb::Set => save(caller, name, place, shelf, Some(text.trim().to_owned())).await,
+        ShelfVerb::Set => save(caller, name, place, shelf, Some(some_words(text.trim())?)).await,
         ShelfVerb::Clear => save(caller, name, place, shelf, None).await,
     }
 }
@@ -86,8 +85,7 @@ async fn summary(caller: &mut Caller<'_>, place: ShelfPlace) -> Result<(), Refus
             rows.push([shelf.to_string(), "empty".to_owned(), String::new()]);
             continue;
         };
-        let (lines, start) =
-            (text.lines().count(), format!("{:.50}", text.lines().next().unwrap_or_default()));
+        let (lines, start) = (text.lines().count(), headline(&text, 50));
         values.push(json!({ "shelf": shelf, "scope": scope, "by": by, "lines": lines, "summary": start }));
         rows.push([shelf.to_string(), format!("{scope} · {by} · {}", count(lines, "line")), start]);
     }

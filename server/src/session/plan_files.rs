@@ -22,8 +22,8 @@ impl Hub {
         self.plans_folder(id).join(revision.to_string())
     }
 
-    /// Writes those that are missing or wrong. A failure is only logged, as the next reader tries again.
-    pub async fn write_plan_files(&self, id: SessionId, revision: RevisionNumber, plan: Arc<Plan>) {
+    /// Writes those that are missing or wrong. A failure is only logged, as the next start tries again.
+    pub(super) async fn write_plan_files(&self, id: SessionId, revision: RevisionNumber, plan: Arc<Plan>) {
         let folder = self.revision_folder(id, revision);
         let written = blocking(move || {
             let files = export::files(&plan, revision.0);

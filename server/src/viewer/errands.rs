@@ -117,7 +117,11 @@ async fn serve(
 ) -> Replied {
     match request {
         Request::Run { command, stdin, json } => {
-            command::capture(hub, connection, command, stdin, json).await.map(Reply::Printed)
+            let printed = command::capture(hub, connection, command, stdin, json).await;
+            printed.map(Reply::Printed).map_err(|refusal| match live {
+                Some(live) => refusal.on_screen_of(&live.session().name),
+                None => refusal,
+            })
         }
         Request::Plan(number) => {
             Ok(Reply::Plan(command::stored(hub, &*live.ok_or_else(gone)?, Some(number)).await?.1))

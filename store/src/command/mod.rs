@@ -7,6 +7,9 @@ mod people;
 mod plan;
 mod run;
 mod session;
+mod slash;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::path::PathBuf;
@@ -17,7 +20,7 @@ pub use self::agent::{AgentCommand, GoalVerb, Shelf, ShelfVerb, TodoVerb};
 pub use self::operations::{Placement, SettingsCommand};
 pub use self::people::{AuditCommand, UserCommand};
 pub use self::plan::{ExportFormat, PlanCommand};
-pub use self::run::{FileCommand, RunCommand, WorkspaceCommand};
+pub use self::run::{FileCommand, RollbackOptions, RunCommand, WorkspaceCommand};
 pub use self::session::SessionCommand;
 pub use self::words::{Text, parse_words, split};
 use crate::session::Action;
@@ -155,16 +158,6 @@ pub enum Command {
     Doctor(Placement),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
-pub struct RollbackOptions {
-    /// Do it; without this, only list what would happen
-    #[arg(long)]
-    pub yes: bool,
-    /// Also delete the files that were created
-    #[arg(long)]
-    pub delete_created: bool,
-}
-
 impl Invocation {
     /// Reads a command line. Help comes back as an error that [`clap::Error::use_stderr`] denies.
     pub fn read(words: impl IntoIterator<Item = String>) -> Result<Self, clap::Error> {
@@ -190,41 +183,5 @@ impl Command {
             Self::Run(command) => command.role(),
             Self::Workspace(command) => command.role(),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(line: &str) -> Invocation {
-        Invocation::read(split(line).unwrap()).unwrap()
-    }
-
-    fn said(line: &str) -> String {
-        match read(line).command {
-            Some(Command::Say { text, .. } | Command::Answer { text, .. }) => text.to_string(),
-            other => panic!("{other:?}"),
-        }
-    }
-
-    #[test]
-    fn the_tree_is_well_formed() {
-        Invocation::command().debug_assert();
-    }
-
-    #[test]
-    fn options_may_follow_the_text() {
-        assert!(read("say demo two words --json").json);
-        assert_eq!(said("say demo two words --json"), "two words");
-    }
-
-    #[test]
-    fn text_is_taken_as_typed() {
-        assert_eq!(said("say demo '- a list item'"), "- a list item");
-        assert_eq!(said("say demo '--json is a flag'"), "--json is a flag");
-        assert_eq!(said("say demo see #12 in $HOME/*"), "see #12 in $HOME/*");
-        assert_eq!(said("say demo -1"), "-1");
-        assert_eq!(said("answer demo 1 allow"), "");
     }
 }

@@ -2,11 +2,13 @@
 
 use clap::Subcommand;
 
+use super::words;
 use crate::{Role, UserName};
 
 #[derive(Clone, Debug, PartialEq, Subcommand)]
 pub enum UserCommand {
     /// Add a person, with the public keys on standard input
+    #[command(arg = words::dash())]
     Add {
         name: UserName,
         #[arg(long)]
@@ -40,6 +42,7 @@ pub enum UserCommand {
     /// Set the address for the commits that credit a person
     Email { name: UserName, email: String },
     /// Add the public keys on standard input to a person, or remove one of theirs
+    #[command(arg = words::dash())]
     Key {
         name: UserName,
         /// The fingerprint of the key to remove

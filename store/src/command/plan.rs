@@ -9,6 +9,7 @@ use crate::{Autonomy, CommentId, RevisionNumber, Role, SessionName, UserName};
 #[derive(Clone, Debug, PartialEq, Subcommand)]
 pub enum PlanCommand {
     /// Make the plan on standard input the next revision
+    #[command(arg = words::dash())]
     Submit {
         session: SessionName,
         /// Refuse unless this revision is still the latest

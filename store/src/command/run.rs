@@ -2,7 +2,6 @@
 
 use clap::Subcommand;
 
-use super::RollbackOptions;
 use crate::{Role, SessionName};
 
 #[derive(Clone, Debug, PartialEq, Subcommand)]
@@ -23,6 +22,16 @@ pub enum RunCommand {
         #[command(flatten)]
         options: RollbackOptions,
     },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
+pub struct RollbackOptions {
+    /// Do it; without this, only list what would happen
+    #[arg(long)]
+    pub yes: bool,
+    /// Also delete the files that were created
+    #[arg(long)]
+    pub delete_created: bool,
 }
 
 impl RunCommand {

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::error::Error;
 use std::fmt;
 
-use clap::{ArgMatches, Args};
+use clap::{Arg, ArgMatches, Args};
 
 use crate::{BadName, Refusal};
 
@@ -74,4 +74,9 @@ impl From<clap::Error> for Refusal {
 
 pub(super) fn text(word: &str) -> Result<String, Infallible> {
     Ok(word.trim_start_matches(SHIELD).to_owned())
+}
+
+/// A command that always reads standard input takes the `-` that means so elsewhere.
+pub(super) fn dash() -> Arg {
+    Arg::new("dash").value_name("-").value_parser(["-"]).hide(true)
 }

@@ -31,6 +31,25 @@ pub struct Entry {
     pub event: Event,
 }
 
+impl Entry {
+    /// Whether the audit trail keeps it, which outlives the session.
+    pub(crate) fn is_decision(&self) -> bool {
+        match &self.event {
+            Event::Review(event) => {
+                !matches!(event, ReviewEvent::Commented { .. } | ReviewEvent::CommentResolved { .. })
+            }
+            Event::Question(_) | Event::Run(_) | Event::Ledger(_) => self.by.is_some(),
+            Event::Session(event) => {
+                !matches!(event, SessionEvent::Said { .. } | SessionEvent::Notice { .. })
+            }
+            Event::Agent(event) => {
+                matches!(event, AgentEvent::ModelChosen { .. } | AgentEvent::AgentChosen { .. })
+            }
+            Event::Turn(event) => matches!(event, TurnEvent::Commanded { .. }),
+        }
+    }
+}
+
 macro_rules! events {
     ($($area:ident($event:ident)),+) => {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

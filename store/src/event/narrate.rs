@@ -1,8 +1,7 @@
 //! Each event in words, for `session log`, the audit trail and the screens.
 
 use super::{
-    AgentEvent, Cause, Entry, Event, LedgerEvent, QuestionEvent, ReviewEvent, RunEvent, SessionEvent,
-    TurnEvent,
+    Cause, Entry, Event, LedgerEvent, QuestionEvent, ReviewEvent, RunEvent, SessionEvent, TurnEvent,
 };
 use crate::chat::{Ending, Output};
 use crate::session::{Action, Approval, Drafter, Origin};
@@ -20,23 +19,6 @@ impl Entry {
             Event::Run(event) => run(event, self.by.is_some()),
             Event::Ledger(event) => ledger(event),
             Event::Agent(event) => event.narrate(self.by.is_some()),
-        }
-    }
-
-    /// Whether the audit trail keeps it, which outlives the session.
-    pub fn is_decision(&self) -> bool {
-        match &self.event {
-            Event::Review(event) => {
-                !matches!(event, ReviewEvent::Commented { .. } | ReviewEvent::CommentResolved { .. })
-            }
-            Event::Question(_) | Event::Run(_) | Event::Ledger(_) => self.by.is_some(),
-            Event::Session(event) => {
-                !matches!(event, SessionEvent::Said { .. } | SessionEvent::Notice { .. })
-            }
-            Event::Agent(event) => {
-                matches!(event, AgentEvent::ModelChosen { .. } | AgentEvent::AgentChosen { .. })
-            }
-            Event::Turn(event) => matches!(event, TurnEvent::Commanded { .. }),
         }
     }
 }

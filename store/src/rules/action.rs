@@ -4,6 +4,7 @@ use super::Decision;
 use crate::chat::{CallId, Output};
 use crate::event::{RunEvent, TurnEvent};
 use crate::session::{About, Action, Mode, Outcome, Question, Run, Step, ThreadId};
+use crate::text::headline;
 use crate::{Actor, Seq, StepNumber};
 
 const TITLE_LENGTH: usize = 60;
@@ -98,7 +99,7 @@ impl Decision<'_> {
     /// Anywhere else they are a note to the steps to come.
     fn modify(&mut self, run: &Run, about: &About, text: &str) {
         let number = run.steps.iter().map(|step| step.number).max().unwrap_or(StepNumber(0)).next();
-        let title: String = text.lines().next().unwrap_or_default().chars().take(TITLE_LENGTH).collect();
+        let title = headline(text, TITLE_LENGTH);
         let revised =
             |phase, task: &str| Step { revised: true, ..Step::for_agent(number, &title, phase, task) };
         if let About::Step(failed) = about

@@ -46,10 +46,11 @@ impl Decision<'_> {
                     "the console is nobody, and cannot widen a run; connect over ssh as yourself",
                 ));
             }
-            match seconded {
-                Some(first) if first.by != actor.name => {}
-                Some(_) => return Ok(Answered::Recorded),
-                None => return Ok(self.propose_answer(actor, &question, action, text)),
+            if seconded.is_none() {
+                self.propose_answer(actor, &question, action, text.clone());
+            }
+            if seconded.is_none_or(|first| first.by == actor.name) {
+                return Ok(Answered::Recorded);
             }
         }
         let topic = question.topic().to_owned();
@@ -58,22 +59,15 @@ impl Decision<'_> {
         Ok(Answered::Answered)
     }
 
-    /// Whoever changes their own words gets a new question, so that nobody seconds what they have not read.
-    fn propose_answer(
-        &mut self,
-        actor: &Actor,
-        question: &Question,
-        action: Action,
-        text: String,
-    ) -> Answered {
+    /// Other words than those that wait make a new question, so that nobody seconds what they have not read.
+    fn propose_answer(&mut self, actor: &Actor, question: &Question, action: Action, text: String) {
         let mut id = question.id;
-        if question.proposal.as_ref().is_some_and(|first| first.by == actor.name && first.text != text) {
+        if question.proposal.as_ref().is_some_and(|first| first.text != text) {
             self.happened(QuestionEvent::QuestionWithdrawn { question: id });
             self.ask(Question { proposal: None, ..question.clone() });
             id = self.session.questions.last;
         }
         self.did(actor, QuestionEvent::AnswerProposed { question: id, action, text });
-        Answered::Recorded
     }
 
     fn too_late(

@@ -1,13 +1,13 @@
-//! Rules for approval: who may sign a revision, when the count is complete, and the one run that follows.
+//! Rules for approval: who may sign a revision, and when the count is complete.
 
 use serde::Serialize;
 
 use super::review::decided;
 use super::{Decision, words};
-use crate::event::{ReviewEvent, RunEvent};
-use crate::session::{Approval, Mode, PlanStatus, Question, Revision, Run, RunTerms};
+use crate::event::ReviewEvent;
+use crate::session::{Approval, Lack, Mode, PlanStatus, Question, Revision, RunTerms, Tally};
 use crate::text::list;
-use crate::{ADD_A_MODEL, Actor, Autonomy, Refusal, RevisionNumber, UserName};
+use crate::{Actor, Autonomy, Refusal, RevisionNumber, UserName};
 
 /// What one approver asks for.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,9 @@ pub struct Choices {
 pub struct Approved {
     pub outcome: Verdict,
     pub by: Vec<UserName>,
+    /// What is still lacking, if the approval was only recorded.
+    #[serde(skip)]
+    pub lack: Option<Lack>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,31 +45,33 @@ impl Decision<'_> {
         choices: Choices,
     ) -> Result<Approved, Refusal> {
         let note = choices.note.as_deref().map(words).transpose()?.filter(|note| !note.is_empty());
-        if let Some(done) =
-            self.session.review.revision(number).filter(|each| each.status == PlanStatus::Approved)
+        if let Some(revision) = self.session.review.revision(number)
+            && revision.status == PlanStatus::Approved
         {
-            let by = done.decided_by.clone();
-            let repeated = done.approvals.iter().any(|given| given.by == actor.name && given.note == note);
-            if let Some(note) = note.filter(|_| !repeated) {
-                self.keep_as_comment(actor, note, decided(done));
-            }
-            return Ok(Approved { outcome: Verdict::AlreadyApproved, by });
+            return Ok(self.approve_late(actor, &revision.clone(), note));
         }
         self.need_open_session()?;
         self.latest()?;
-        let open = self.shown(number).and_then(|each| match each.status {
-            PlanStatus::Pending => Ok(each.clone()),
-            _ => Err(decided(each)),
-        });
-        let revision =
-            open.map_err(|refusal| self.keep_as_comment(actor, note.clone().unwrap_or_default(), refusal))?;
+        let revision = match self.still(number, |revision| revision.status == PlanStatus::Pending) {
+            Ok(revision) => revision.clone(),
+            Err(late) => return Err(self.keep_as_comment(actor, note.unwrap_or_default(), late)),
+        };
         let autonomy = choices.autonomy.unwrap_or(self.policy.review.autonomy);
         let terms = RunTerms { autonomy, fresh: choices.fresh, hold: choices.hold };
         self.sign(actor, &revision, Approval { by: actor.name.clone(), terms, note })?;
         self.count(actor)
     }
 
-    fn sign(&mut self, actor: &Actor, revision: &Revision, mut approval: Approval) -> Result<(), Refusal> {
+    /// A note that comes too late for the run is kept as a comment.
+    fn approve_late(&mut self, actor: &Actor, revision: &Revision, note: Option<String>) -> Approved {
+        let repeated = revision.approvals.iter().any(|given| given.by == actor.name && given.note == note);
+        if let Some(note) = note.filter(|_| !repeated) {
+            self.keep_as_comment(actor, note, decided(revision));
+        }
+        Approved { outcome: Verdict::AlreadyApproved, by: revision.decided_by.clone(), lack: None }
+    }
+
+    fn sign(&mut self, actor: &Actor, revision: &Revision, approval: Approval) -> Result<(), Refusal> {
         let (rules, number) = (self.policy.review, revision.number);
         if rules.two_person() && actor.is_console() {
             return Err(Refusal::forbidden(
@@ -77,15 +82,10 @@ impl Decision<'_> {
             return self.endorse(actor, revision, approval);
         }
         let earlier = revision.approvals.iter().find(|earlier| earlier.by == actor.name);
-        if let Some(earlier) = earlier {
-            approval.terms = approval.terms.and(earlier.terms);
-            approval.note = match (&earlier.note, approval.note) {
-                (Some(first), Some(second)) if !format!("\n{first}\n").contains(&format!("\n{second}\n")) => {
-                    Some(format!("{first}\n{second}"))
-                }
-                (first, second) => first.clone().or(second),
-            };
-        }
+        let approval = match earlier {
+            Some(earlier) => earlier.and(approval),
+            None => approval,
+        };
         if earlier != Some(&approval) {
             self.did(actor, ReviewEvent::ApprovalGiven { revision: number, approval });
         }
@@ -109,26 +109,17 @@ impl Decision<'_> {
         Ok(())
     }
 
-    /// Counts under the rules and the roles as they are now, not as they were when each person signed.
-    /// Gives the approvers who count, and whether they are enough.
-    fn tally(&self, revision: &Revision) -> (Vec<UserName>, bool) {
-        let rules = self.policy.review;
-        let counts = |name: &UserName| {
-            let entitled =
-                if *name == UserName::console() { !rules.two_person() } else { self.roster.may_review(name) };
-            entitled && (rules.author_may_approve || !revision.authors.contains(name))
-        };
-        let by: Vec<UserName> = revision.approvers().into_iter().filter(counts).collect();
-        let enough = u32::try_from(by.len()).is_ok_and(|signed| signed >= rules.approvals.get());
-        let unendorsed = rules.two_person() && revision.wants_endorsement(&by);
-        (by, enough && !unendorsed)
+    /// The approval of someone who may no longer review does not count.
+    pub(super) fn tally(&self, revision: &Revision) -> Tally {
+        let entitled = |name: &UserName| *name == UserName::console() || self.roster.may_review(name);
+        revision.tally_of(revision.approvers().into_iter().filter(entitled), self.policy.review)
     }
 
     fn count(&mut self, actor: &Actor) -> Result<Approved, Refusal> {
         let revision = self.latest()?.clone();
-        let (by, enough) = self.tally(&revision);
-        if !enough {
-            return Ok(Approved { outcome: Verdict::Recorded, by });
+        let Tally { by, lack, .. } = self.tally(&revision);
+        if lack.is_some() {
+            return Ok(Approved { outcome: Verdict::Recorded, by, lack });
         }
         let (number, hash) = (revision.number, revision.hash.clone());
         self.happened(ReviewEvent::PlanApproved { revision: number, hash, approvers: by.clone() });
@@ -136,50 +127,7 @@ impl Decision<'_> {
         if !self.session.review_only {
             self.create_run(actor, &revision, &by);
         }
-        Ok(Approved { outcome: Verdict::Approved, by })
-    }
-
-    fn create_run(&mut self, actor: &Actor, revision: &Revision, approvers: &[UserName]) {
-        let chosen =
-            revision.approvals.iter().map(|approval| approval.terms).fold(RunTerms::default(), RunTerms::and);
-        let needs_model =
-            self.session.review.plan.as_ref().is_some_and(|plan| {
-                plan.steps.is_empty() || plan.steps.iter().any(|step| step.run.is_none())
-            });
-        let stranded = needs_model && !self.policy.has_model;
-        // Nobody signed the conversation, so under a two-person rule the steps must not hear it.
-        let fresh = chosen.fresh || self.policy.review.two_person();
-        let terms = RunTerms { hold: chosen.hold || stranded, fresh, ..chosen };
-        self.cut_checks();
-        self.happened(RunEvent::RunCreated {
-            revision: revision.number,
-            terms,
-            parallel_steps: self.policy.parallel_steps.get(),
-        });
-        for Approval { by, note, .. } in &revision.approvals {
-            if let Some(note) = note.clone().filter(|_| needs_model && approvers.contains(by)) {
-                self.note_run(by, note);
-            }
-        }
-        self.enter_build_mode(actor);
-        if stranded {
-            self.notice(format!("Its steps need a model: {ADD_A_MODEL}."));
-        } else if !terms.hold {
-            self.begin_run(actor);
-        }
-    }
-
-    /// A held run goes back to review, keeping its approvals, when they are no longer enough, or when a
-    /// two-person rule has come in and its steps would still hear what nobody signed.
-    pub(super) fn recount_held_run(&mut self) {
-        let held = self.session.held_run().and_then(|run| self.session.review.revision(run.revision));
-        let unsigned =
-            self.policy.review.two_person() && self.session.held_run().is_some_and(|run| !run.terms.fresh);
-        if let Some(revision) = held.filter(|held| unsigned || !self.tally(held).1).map(|held| held.number) {
-            self.withdraw_questions(Question::belongs_to_run);
-            self.change_mode(None, Mode::Plan);
-            self.happened(ReviewEvent::ApprovalWithdrawn { revision });
-        }
+        Ok(Approved { outcome: Verdict::Approved, by, lack })
     }
 
     /// Until the run starts, an approver may think again.
@@ -189,17 +137,16 @@ impl Decision<'_> {
         if !endorsed && !revision.approvers().contains(&actor.name) {
             return Ok(());
         }
-        let held = self.session.held_run().is_some_and(|run: &Run| run.revision == number);
         match revision.status {
             PlanStatus::Pending => {}
-            PlanStatus::Approved if held => {
-                self.withdraw_questions(|question| question.belongs_to_run());
+            PlanStatus::Approved if self.session.held_run().is_some() => {
+                self.withdraw_questions(Question::belongs_to_run);
                 self.change_mode(Some(&actor.name), Mode::Plan);
             }
-            PlanStatus::Approved if !self.session.review_only => {
-                let by = list(&revision.decided_by);
+            PlanStatus::Approved if self.session.active_run().is_some() => {
+                let (by, name) = (list(&revision.decided_by), &self.session.name);
                 return Err(Refusal::conflict(format!(
-                    "{by} approved revision {number}, and its run has started; use `run stop`"
+                    "{by} approved revision {number}, and its run has started; use `run stop {name}`"
                 )));
             }
             _ => return Err(decided(revision)),

@@ -31,11 +31,8 @@ impl Decision<'_> {
 
     /// A step that waits for a person is at a safe point.
     fn under_way(&self, step: &Step) -> bool {
-        let waits = self
-            .session
-            .thread(ThreadId::Step(step.number))
-            .is_some_and(|each| each.busy() && !each.moving());
-        step.progress.active() && !waits
+        let thread = self.session.thread(ThreadId::Step(step.number));
+        step.progress.active() && !thread.is_some_and(|thread| thread.busy() && !thread.moving())
     }
 
     /// Checks run one at a time, in order, each once its steps are done.
@@ -65,8 +62,7 @@ impl Decision<'_> {
     }
 
     fn ask_before_phase(&mut self, run: &Run) {
-        let asking =
-            self.session.questions.open.iter().any(|question| matches!(question.about, About::Phase(_)));
+        let asking = self.session.questions.any(|question| matches!(question.about, About::Phase(_)));
         if run.terms.autonomy == Autonomy::Full || asking {
             return;
         }

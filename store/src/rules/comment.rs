@@ -1,14 +1,10 @@
 //! Rules for comments on a plan.
 
-use super::{Decision, some_words};
+use super::{Decision, need_room, some_words};
 use crate::event::ReviewEvent;
 use crate::session::{Comment, Lines};
 use crate::text::count;
 use crate::{Actor, CommentId, Refusal, RevisionNumber};
-
-/// The most comments on one revision, and the most text in them.
-const COMMENT_LIMIT: usize = 1000;
-const COMMENT_BYTES: usize = 8 * 1024 * 1024;
 
 impl Decision<'_> {
     pub fn comment(
@@ -61,12 +57,8 @@ impl Decision<'_> {
         if text.is_empty() {
             return refusal;
         }
-        let kept = self
-            .session
-            .review
-            .open_comments()
-            .find(|comment| comment.by == actor.name && comment.text == text);
-        let id = kept.map(|comment| comment.id);
+        let same = |comment: &&Comment| comment.by == actor.name && comment.text == text;
+        let id = self.session.review.open_comments().find(same).map(|comment| comment.id);
         let fate = match id.map_or_else(|| self.add_comment(actor, self.new_comment(actor, text)), Ok) {
             Ok(id) => format!("your text is kept as comment {id}"),
             Err(full) => format!("your text is not kept, as {full}"),
@@ -105,13 +97,7 @@ impl Decision<'_> {
 
     fn need_room_for(&self, new: &Comment) -> Result<(), Refusal> {
         let others = self.session.review.comments.iter().filter(|other| other.revision == new.revision);
-        let all = others.map(|other| &**other).chain([new]);
-        let bytes: usize = all.clone().map(|each| each.text.len() + each.quote.len()).sum();
-        if all.count() > COMMENT_LIMIT || bytes > COMMENT_BYTES {
-            return Err(Refusal::failed(
-                "a revision's comments have a limit of 1,000, and of 8 MiB; send them with `plan context`, and revise",
-            ));
-        }
-        Ok(())
+        let sizes = others.map(|other| &**other).chain([new]).map(|each| each.text.len() + each.quote.len());
+        need_room(sizes, "a revision's comments", "send them with `plan context`, and revise")
     }
 }

@@ -86,7 +86,7 @@ impl Decision<'_> {
         }
     }
 
-    /// The agent cannot shake off a budget, by a new goal or by dropping a spent one.
+    /// The agent may neither replace an open goal, nor drop one whose budget is spent.
     pub(super) fn call_goal(&mut self, call: GoalCall) -> Result<String, Refusal> {
         let open = self.session.open_goal();
         match call {

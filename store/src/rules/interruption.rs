@@ -4,39 +4,27 @@ use super::Decision;
 use crate::chat::Output;
 use crate::event::RunEvent;
 use crate::session::{
-    About, Action, CheckState, Progress, Question, QuestionKind, Run, RunCommand, Stage, Step, ThreadId,
+    About, Action, CheckState, Progress, Question, QuestionKind, Run, RunCommand, Step, ThreadId,
 };
 
 impl Decision<'_> {
     /// Cuts whatever the run is doing, and has it wait for a person.
     pub(super) fn interrupt_run(&mut self, reason: &str) {
-        let Some(run) =
-            self.session.run().filter(|run| matches!(run.stage, Stage::Going | Stage::Stopping)).cloned()
-        else {
+        let Some(run) = self.session.run().filter(|run| run.is_going()).cloned() else {
             return self.cut_checks();
         };
-        run.steps
-            .iter()
-            .filter(|step| step.progress.active())
-            .for_each(|step| self.interrupt_step(step, reason));
+        for step in run.steps.iter().filter(|step| step.progress.active()) {
+            self.interrupt_step(step, reason);
+        }
         self.interrupt_checks(&run, reason);
         // What only asks for leave to go on is asked again once the run resumes.
         self.withdraw_questions(|question| match question.about {
             About::Check(_) => question.kind == QuestionKind::Permission,
             _ => question.kind == QuestionKind::PhaseStart,
         });
-        if !self
-            .session
-            .questions
-            .open
-            .iter()
-            .any(|question| question.kind.actions().contains(&Action::Retry))
-        {
-            self.ask(Question::new(
-                QuestionKind::Interrupted,
-                About::Run,
-                format!("The run is interrupted: {reason}."),
-            ));
+        if !self.session.questions.any(|question| question.kind.actions().contains(&Action::Retry)) {
+            let text = format!("The run is interrupted: {reason}.");
+            self.ask(Question::new(QuestionKind::Interrupted, About::Run, text));
         }
     }
 

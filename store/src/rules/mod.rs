@@ -6,17 +6,23 @@
 mod action;
 mod answer;
 mod approval;
+mod call;
+mod caps;
 mod checkpoint;
 mod comment;
 mod compaction;
 mod goal;
 mod interruption;
+mod limit;
+mod proposal;
 mod report;
 mod review;
 mod run;
 mod session;
 mod setup;
 mod several_steps;
+mod snapshot;
+mod start;
 #[cfg(test)]
 pub(crate) mod tests;
 mod todo;
@@ -29,12 +35,13 @@ use jiff::Timestamp;
 pub use self::answer::Answered;
 pub use self::approval::{Approved, Choices, Verdict};
 pub use self::goal::GoalCall;
+pub use self::limit::some_words;
+use self::limit::{need_room, words};
+pub use self::proposal::Submission;
 pub use self::report::Report;
-pub use self::review::Submission;
 pub use self::todo::{NoteCall, TodoEdit};
 use crate::event::{Entry, Event, QuestionEvent, SessionEvent};
 use crate::session::{Mode, Question, Session};
-use crate::text::MESSAGE_LIMIT;
 use crate::{Actor, Policy, Refusal, Roster, UserName};
 
 /// All that a rule may know beside the session.
@@ -120,18 +127,4 @@ impl<'a> Decision<'a> {
         }
         Ok(())
     }
-}
-
-/// What a person wrote, if it is within the limit.
-fn words(text: &str) -> Result<String, Refusal> {
-    if text.len() > MESSAGE_LIMIT {
-        return Err(Refusal::failed(
-            "the text is over the limit of 1 MiB; put it in a file in the workspace",
-        ));
-    }
-    Ok(text.trim_start_matches('\n').trim_end().to_owned())
-}
-
-fn some_words(text: &str) -> Result<String, Refusal> {
-    Some(words(text)?).filter(|text| !text.is_empty()).ok_or_else(|| Refusal::failed("the text is empty"))
 }

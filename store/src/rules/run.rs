@@ -1,92 +1,16 @@
-//! Rules for a run's course: starting, stopping, interrupting and ending it.
+//! Rules for a run that has begun: words for it, stopping and ending it, and checking it afterwards.
 
 use super::Decision;
 use crate::chat::Output;
-use crate::event::{Cause, RunEvent};
+use crate::event::RunEvent;
 use crate::permission::Preview;
 use crate::session::{
-    About, Action, Answer, Mode, Origin, Outcome, Question, QuestionKind, Run, RunCommand, RunReport,
-    Session, Stage, Step, ThreadId,
+    About, Action, Answer, Mode, Origin, Outcome, Question, QuestionKind, Run, RunCommand, RunReport, Stage,
+    Thread, ThreadId,
 };
-use crate::text::list;
-use crate::{Actor, Refusal, Role, Seq, UserName};
-
-impl Session {
-    pub fn latest_run(&self) -> Result<&Run, Refusal> {
-        self.run().ok_or_else(|| {
-            Refusal::failed(format!("{} has no run; one begins when a plan is approved", self.name))
-        })
-    }
-
-    /// The latest run, once there is nothing more to come of it.
-    pub fn finished_run(&self) -> Result<&Run, Refusal> {
-        let run = self.latest_run()?;
-        if run.finished() {
-            return Ok(run);
-        }
-        let (revision, status) = (run.revision, self.run_status(run));
-        Err(Refusal::conflict(format!(
-            "the run of revision {revision} is {status}; let it finish, or stop it"
-        )))
-    }
-}
+use crate::{Actor, Refusal, Seq, UserName};
 
 impl Decision<'_> {
-    /// Begins a held run. `drift` is the promised files that have changed since the plan was drafted.
-    pub fn start_run(&mut self, actor: &Actor, drift: &[String]) -> Result<(), Refusal> {
-        self.recount_held_run();
-        if let Some(short) = self.session.review.pending().filter(|pending| !pending.approvals.is_empty()) {
-            return Err(Refusal::conflict(format!("revision {} needs another approval first", short.number)));
-        }
-        let run = self.session.latest_run()?;
-        if !run.approvers.contains(&actor.name) {
-            actor.require(Role::Member)?;
-        }
-        if run.stage == Stage::Ended(Outcome::Stopped) && run.steps.iter().all(|step| step.start.is_none()) {
-            return Err(Refusal::conflict(format!(
-                "the run of revision {} was stopped before it began",
-                run.revision
-            )));
-        }
-        if run.stage != Stage::Held
-            || self.session.questions.open.iter().any(|each| each.about == About::Start)
-        {
-            return Ok(());
-        }
-        self.need_open_session()?;
-        if run.steps.iter().any(Step::needs_model) {
-            self.need_model()?;
-        }
-        if drift.is_empty() {
-            self.begin_run(actor);
-        } else {
-            let text = format!("{} changed after the plan was drafted. Start the run anyway?", list(drift));
-            self.ask(Question::new(QuestionKind::Permission, About::Start, text));
-        }
-        Ok(())
-    }
-
-    pub(super) fn begin_run(&mut self, actor: &Actor) {
-        self.recount_held_run();
-        let Some(revision) = self.session.held_run().map(|run| run.revision) else { return };
-        self.stop_turns(actor);
-        self.enter_build_mode(actor);
-        self.did(actor, RunEvent::RunStarted { revision });
-    }
-
-    pub(super) fn stop_turns(&mut self, actor: &Actor) {
-        self.cut_turn(Some(&actor.name), ThreadId::Main, Cause::Stopped);
-        self.cut_turn(Some(&actor.name), ThreadId::Shell, Cause::Stopped);
-    }
-
-    /// A turn that began in plan mode does not gain the right to write by a decision on a run.
-    pub(super) fn enter_build_mode(&mut self, actor: &Actor) {
-        if self.session.mode == Mode::Plan && !self.policy.review.runs_only() {
-            self.stop_turns(actor);
-            self.change_mode(Some(&actor.name), Mode::Build);
-        }
-    }
-
     /// Words for a run's agent were never signed, so under a two-person rule they wait for a second person.
     pub(super) fn note_run(&mut self, from: &UserName, text: String) {
         if !self.policy.review.two_person() {
@@ -114,7 +38,7 @@ impl Decision<'_> {
     }
 
     pub(super) fn close_run(&mut self, by: Option<&UserName>, outcome: Outcome, rollback_since: Option<Seq>) {
-        let open = |run: &&Run| matches!(run.stage, Stage::Held | Stage::Going | Stage::Stopping);
+        let open = |run: &&Run| run.stage == Stage::Held || run.is_going();
         let Some(run) = self.session.run().filter(open).cloned() else { return };
         run.steps.iter().for_each(|step| self.close_calls(ThreadId::Step(step.number)));
         self.withdraw_questions(Question::belongs_to_run);
@@ -124,6 +48,13 @@ impl Decision<'_> {
     pub(super) fn end_command(&mut self, of: RunCommand, output: Output) {
         if let Some(command) = self.session.run().and_then(|run| run.command(of)).map(str::to_owned) {
             self.happened(RunEvent::CommandEnded { of, command, output });
+        }
+    }
+
+    pub(super) fn give_up_rollback(&mut self, reason: &str) {
+        self.notice(format!("The rollback failed: {reason}. `run rollback` tries again."));
+        if let Some(Stage::Closing { .. }) = self.session.run().map(|run| run.stage) {
+            self.happened(RunEvent::RunClosing { outcome: Outcome::Failed, rollback_since: None });
         }
     }
 
@@ -143,11 +74,12 @@ impl Decision<'_> {
 
     /// Runs a finished run's signed checks again. They write, so plan mode refuses them.
     pub fn validate(&mut self, actor: &Actor) -> Result<(), Refusal> {
+        self.need_open_session()?;
         let run = self.session.finished_run()?;
         if !run.checks.iter().any(|check| check.signed) {
             return Err(Refusal::failed(format!("revision {} has no verification commands", run.revision)));
         }
-        if run.steps.iter().all(|step| step.start.is_none()) {
+        if run.no_step_began() {
             return Err(Refusal::conflict(format!("the run of revision {} never began", run.revision)));
         }
         if self.session.mode == Mode::Plan && !self.policy.review.runs_only() {
@@ -165,9 +97,10 @@ impl Decision<'_> {
     }
 
     pub fn audit(&mut self, actor: &Actor, plan: String, diff: String) -> Result<(), Refusal> {
+        self.need_open_session()?;
         self.session.latest_run()?;
         self.need_model()?;
-        if !self.session.thread(ThreadId::Audit).is_some_and(|thread| thread.busy()) {
+        if !self.session.thread(ThreadId::Audit).is_some_and(Thread::busy) {
             self.did(actor, RunEvent::AuditRequested { plan: Some(plan), diff });
         }
         Ok(())

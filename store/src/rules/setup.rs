@@ -1,8 +1,8 @@
-//! Rules for what a session's agent is, when it plans unasked, and the caps that stop it.
+//! Rules for what a session's agent is, and when it plans unasked.
 
 use super::{Decision, several_steps};
-use crate::event::{AgentEvent, Cause};
-use crate::session::{GoalStatus, Mode, Thread, ThreadId};
+use crate::event::AgentEvent;
+use crate::session::{Mode, Thread};
 use crate::{Actor, Effort, Refusal};
 
 impl Decision<'_> {
@@ -24,6 +24,7 @@ impl Decision<'_> {
 
     /// A workspace's agent works in the mode that the session is in: choosing it grants nothing.
     pub fn choose_agent(&mut self, actor: &Actor, name: &str) -> Result<(), Refusal> {
+        self.need_open_session()?;
         let mode = Mode::named(name);
         mode.map(|mode| self.set_mode(actor, mode)).transpose()?;
         let agent = mode.is_none().then(|| name.to_owned());
@@ -51,32 +52,5 @@ impl Decision<'_> {
         let insists = session.setup.planned_first.as_deref() == Some(request);
         let may = self.policy.plans_unasked && session.mode == Mode::Build && starts && !insists;
         may.then(|| several_steps::reason(request))?
-    }
-
-    /// A turn is stopped between requests, so no call is cut short.
-    pub(super) fn enforce_caps(&mut self) {
-        if self.session.goal.as_ref().is_some_and(|it| it.status == GoalStatus::Active && it.overspent()) {
-            self.happened(AgentEvent::GoalMoved { status: GoalStatus::OutOfBudget });
-        }
-        let thinking = self.session.threads.iter().filter(|thread| thread.thinking());
-        let stopped: Vec<_> = thinking.filter_map(|thread| Some((thread.id, self.cap_on(thread)?))).collect();
-        for (thread, reason) in stopped {
-            self.cut_turn(None, thread, Cause::Failed(reason));
-        }
-    }
-
-    /// Out of budget, the agent still gives a person one reply: they may ask where things stand.
-    fn cap_on(&self, thread: &Thread) -> Option<String> {
-        let (caps, session) = (self.policy.caps, &self.session);
-        let out_of_budget = session.goal.as_ref().is_some_and(|goal| goal.status == GoalStatus::OutOfBudget);
-        if let Some(cap) = caps.session_tokens.filter(|cap| session.tokens >= cap.get()) {
-            Some(format!("this session has spent its {cap} tokens; an admin can raise agent.session_tokens"))
-        } else if let Some(cap) = caps.turn_requests.filter(|cap| thread.requests >= cap.get()) {
-            Some(format!("it reached the cap of {cap} requests (agent.turn_requests); tell it to go on"))
-        } else if out_of_budget && (thread.requests > 0 || matches!(thread.id, ThreadId::Step(_))) {
-            Some(self.budget_is_spent())
-        } else {
-            None
-        }
     }
 }

@@ -1,12 +1,11 @@
-//! Rules for turns: who may speak to the agent, and how its calls are closed.
+//! Rules for turns: who may speak to the agent, and where their words go.
 
 use serde_json::json;
 
-use super::{Decision, some_words};
-use crate::chat::{Call, CallId, Output};
+use super::{Decision, need_room, some_words};
+use crate::chat::{Call, CallId};
 use crate::event::{AgentEvent, Cause, TurnEvent};
-use crate::permission::Access;
-use crate::session::{About, Mode, Progress, QuestionKind, Run, RunStatus, Stage, ThreadId};
+use crate::session::{About, Mode, Progress, Run, RunStatus, Stage, Thread, ThreadId};
 use crate::{Actor, Refusal, UserName};
 
 /// The most commands of people's own that one session has open.
@@ -18,19 +17,38 @@ impl Decision<'_> {
         let text = some_words(text)?;
         self.need_open_session()?;
         self.need_model()?;
-        if self.session.active_run().is_some_and(|run| self.listens(run)) {
+        if let Some(run) = self.session.active_run().filter(|run| self.listens(run)) {
+            self.need_room_in(run, &text)?;
             self.note_run(&actor.name, text);
-        } else {
-            let reason = self.reason_to_plan(&text);
-            if reason.is_some() {
+            return Ok(());
+        }
+        self.need_room_to_wait(&text)?;
+        match self.reason_to_plan(&text) {
+            None => self.did(actor, TurnEvent::Prompted { text }),
+            Some(reason) => {
                 self.change_mode(None, Mode::Plan);
-            }
-            self.did(actor, TurnEvent::Prompted { text: text.clone() });
-            if let Some(reason) = reason {
+                self.did(actor, TurnEvent::Prompted { text: text.clone() });
                 self.happened(AgentEvent::PlannedFirst { request: text, reason });
             }
         }
         Ok(())
+    }
+
+    /// Only what is owed a reply counts, so stopping the turn always makes room.
+    fn need_room_to_wait(&self, text: &str) -> Result<(), Refusal> {
+        let waiting = self.session.thread(ThreadId::Main).into_iter().flat_map(Thread::unanswered);
+        let advice = format!("let it catch up, or `session stop {}`", self.session.name);
+        need_room(waiting.chain([text.len()]), "the messages that wait for the agent", &advice)
+    }
+
+    /// Every later step is told every note. Those that wait for a second person count too.
+    fn need_room_in(&self, run: &Run, text: &str) -> Result<(), Refusal> {
+        let unseconded = self.session.questions.open.iter().filter_map(|question| match &question.about {
+            About::Note { text, .. } => Some(text.len()),
+            _ => None,
+        });
+        let sizes = run.notes.iter().map(|(_, note)| note.len()).chain(unseconded).chain([text.len()]);
+        need_room(sizes, "the messages to one run", "let it finish, or stop it and revise the plan")
     }
 
     fn listens(&self, run: &Run) -> bool {
@@ -51,6 +69,7 @@ impl Decision<'_> {
         if busy && self.session.mode == Mode::Build {
             return Err(Refusal::conflict("the agent is building; ask when its turn is over"));
         }
+        self.need_room_to_wait(&text)?;
         self.did(actor, TurnEvent::Discussed { text });
         Ok(())
     }
@@ -71,44 +90,15 @@ impl Decision<'_> {
         Ok(id)
     }
 
-    pub(super) fn end_call(&mut self, thread: ThreadId, id: &CallId, output: Output) {
-        let Some(open) = self.session.thread(thread).and_then(|thread| thread.call(id)) else { return };
-        let (tool, label) = (open.call.tool.clone(), open.call.label());
-        self.withdraw_questions(|question| question.about == About::Call { thread, call: id.clone() });
-        self.happened(TurnEvent::CallEnded { thread, call: id.clone(), tool, label, output });
-    }
-
-    /// Every call gets a result, or providers refuse the conversation from then on.
-    pub(super) fn close_calls(&mut self, id: ThreadId) {
-        let Some(thread) = self.session.thread(id).cloned() else { return };
-        for open in &thread.calls {
-            let output = if open.began.is_some() {
-                Output::interrupted()
-            } else {
-                Output::refused("The turn ended before this ran.")
-            };
-            self.end_call(id, &open.call.id, output);
-        }
+    pub(super) fn stop_turns(&mut self, actor: &Actor) {
+        self.cut_turn(Some(&actor.name), ThreadId::Main, Cause::Stopped);
+        self.cut_turn(Some(&actor.name), ThreadId::Shell, Cause::Stopped);
     }
 
     pub(super) fn cut_turn(&mut self, by: Option<&UserName>, thread: ThreadId, cause: Cause) {
         if self.session.thread(thread).is_some_and(|thread| thread.busy() || thread.compacting.is_some()) {
             self.close_calls(thread);
             self.emit(by, TurnEvent::TurnEnded { thread, cause });
-        }
-    }
-
-    pub(super) fn refuse_waiting_writes(&mut self) {
-        for question in self.session.questions.open.clone() {
-            if let (About::Call { thread, call }, QuestionKind::Permission) = (&question.about, question.kind)
-                && self.session.access(*thread) == Access::Read
-            {
-                self.end_call(
-                    *thread,
-                    call,
-                    Output::refused("The session switched to plan mode before this ran."),
-                );
-            }
         }
     }
 }

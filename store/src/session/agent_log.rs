@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Goal, GoalStatus, Mode, Session, ThreadId, add_new, briefing};
+use super::{Goal, GoalStatus, Session, ThreadId, add_new, briefing};
 use crate::event::AgentEvent;
 use crate::{Effort, Seq, UserName};
 
@@ -70,12 +70,5 @@ impl Session {
                 }
             }
         }
-    }
-}
-
-impl Mode {
-    /// The two modes are also the two built-in agents.
-    pub fn named(name: &str) -> Option<Self> {
-        clap::ValueEnum::from_str(name, true).ok()
     }
 }

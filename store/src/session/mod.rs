@@ -2,23 +2,29 @@
 
 mod agent_log;
 mod briefing;
+mod check;
 mod comment;
 mod compaction;
+mod footprint;
 mod goal;
 mod ledger;
 mod question;
-mod report;
+mod question_log;
 mod review;
 mod review_log;
 mod run;
 mod run_log;
+mod run_report;
+mod run_threads;
 mod spending;
 mod step;
 mod summary;
+mod tally;
 mod thread;
 mod todo;
 mod turn_log;
 mod view;
+mod wave;
 mod work;
 
 use std::path::{Path, PathBuf};
@@ -29,16 +35,20 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::agent_log::Setup;
+pub use self::check::{Check, CheckState};
 pub use self::comment::{Comment, Lines};
+pub use self::footprint::Footprint;
 pub use self::goal::{Goal, GoalStatus};
 pub use self::ledger::{Ledger, LedgerRow, Origin, Owner, RowStatus};
-pub use self::question::{About, Action, Answer, Question, QuestionKind, Questions};
-pub use self::report::RunReport;
-pub use self::review::{Approval, Context, Drafter, Footprint, PlanStatus, Remark, Review, Revision};
-pub use self::run::{Check, CheckState, Outcome, Run, RunCommand, RunStatus, RunTerms, Stage};
+pub use self::question::{About, Action, Answer, Question, QuestionKind};
+pub use self::question_log::Questions;
+pub use self::review::{Approval, Context, Drafter, PlanStatus, Remark, Review, Revision};
+pub use self::run::{Outcome, Run, RunCommand, RunStatus, RunTerms, Stage};
+pub use self::run_report::RunReport;
 pub use self::spending::{Share, Spending};
 pub use self::step::{Progress, Step, StepStatus, Task};
 pub use self::summary::{Summary, Waiting};
+pub use self::tally::{Lack, Tally};
 pub use self::thread::{OpenCall, Thread, ThreadId};
 pub use self::todo::{Todo, TodoStatus, Todos};
 pub use self::view::{QuestionView, RunView, SessionView};
@@ -87,6 +97,13 @@ pub enum Mode {
 }
 
 display_as_word!(Mode);
+
+impl Mode {
+    /// The two modes are also the two built-in agents.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::from_str(name, true).ok()
+    }
+}
 
 /// A session stays bound to the path, whatever the server later calls it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,27 +1,13 @@
 //! Anything but a review that waits for a person.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::{Session, ThreadId, add_new};
+use super::ThreadId;
 use crate::chat::CallId;
-use crate::event::QuestionEvent;
 use crate::permission::{Allowance, Preview};
 use crate::word::display_as_word;
 use crate::{QuestionId, Role, StepNumber, UserName};
-
-/// How many answers are remembered, to tell a late answerer who was first.
-const REMEMBERED: usize = 200;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Questions {
-    pub open: Vec<Arc<Question>>,
-    pub last: QuestionId,
-    answered: VecDeque<Arc<(QuestionId, Answer)>>,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
@@ -141,7 +127,7 @@ impl Question {
     }
 
     /// All that a person should read before they answer.
-    pub fn full_text(&self) -> String {
+    pub(crate) fn full_text(&self) -> String {
         let mut text = self.text.clone();
         if let Some(Preview::Command(shown) | Preview::Diff(shown) | Preview::Text(shown)) = &self.preview {
             text += &format!("\n{}", shown.trim_end());
@@ -161,7 +147,7 @@ impl Question {
         text.lines().next().unwrap_or_default()
     }
 
-    pub fn belongs_to_run(&self) -> bool {
+    pub(crate) fn belongs_to_run(&self) -> bool {
         match &self.about {
             About::Call { thread, .. } => matches!(thread, ThreadId::Step(_)),
             About::Phase(_)
@@ -174,61 +160,7 @@ impl Question {
     }
 
     /// While it is open, the run starts nothing new.
-    pub fn halts_run(&self) -> bool {
+    pub(crate) fn halts_run(&self) -> bool {
         matches!(self.about, About::Step(_) | About::Check(_) | About::Note { .. } | About::Run)
-    }
-}
-
-impl Questions {
-    pub fn get(&self, id: QuestionId) -> Option<&Arc<Question>> {
-        self.open.iter().find(|question| question.id == id)
-    }
-
-    pub fn answer_to(&self, id: QuestionId) -> Option<&Answer> {
-        self.answered.iter().find(|answered| answered.0 == id).map(|answered| &answered.1)
-    }
-
-    fn close(&mut self, id: QuestionId) -> Option<Arc<Question>> {
-        let index = self.open.iter().position(|question| question.id == id)?;
-        Some(self.open.remove(index))
-    }
-}
-
-impl Session {
-    pub(super) fn apply_question(&mut self, by: Option<&UserName>, event: &QuestionEvent) {
-        let answer = |action: &Action, text: &String| {
-            Some(Answer { by: by?.clone(), action: *action, text: text.clone() })
-        };
-        match event {
-            QuestionEvent::Asked { question } => {
-                self.questions.last = question.id;
-                self.questions.open.push(question.clone());
-                self.mark_call(question, true, false);
-            }
-            QuestionEvent::AnswerProposed { question, action, text } => {
-                for open in self.questions.open.iter_mut().filter(|open| open.id == *question) {
-                    Arc::make_mut(open).proposal = answer(action, text);
-                }
-            }
-            QuestionEvent::Answered { question: id, action, text, .. } => {
-                let Some(question) = self.questions.close(*id) else { return };
-                self.mark_call(&question, false, action.allows());
-                if *action == Action::AllowAlways {
-                    add_new(&mut self.allowances, question.grants.clone());
-                }
-                let answered = &mut self.questions.answered;
-                answered.extend(answer(action, text).map(|answer| Arc::new((*id, answer))));
-                answered.drain(..answered.len().saturating_sub(REMEMBERED));
-            }
-            QuestionEvent::QuestionWithdrawn { question } => _ = self.questions.close(*question),
-        }
-    }
-
-    fn mark_call(&mut self, question: &Question, asking: bool, permitted: bool) {
-        if let About::Call { thread, call } = &question.about
-            && let Some(open) = self.thread_mut(*thread).call_mut(call)
-        {
-            (open.asking, open.permitted, open.began) = (asking, permitted, None);
-        }
     }
 }

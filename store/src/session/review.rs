@@ -1,17 +1,16 @@
 //! A session's revisions, and what people have said of them.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::{Comment, RunTerms};
+use super::{Comment, Footprint, RunTerms, Session};
 use crate::plan::Plan;
+use crate::text::list;
 use crate::word::display_as_word;
-use crate::{CommentId, ReviewRules, RevisionNumber, Seq, UserName};
+use crate::{CommentId, Refusal, RevisionNumber, Seq, UserName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Review {
@@ -77,6 +76,18 @@ pub struct Approval {
     pub note: Option<String>,
 }
 
+impl Approval {
+    /// Approving again loosens no term, and takes no note back.
+    pub(crate) fn and(&self, again: Self) -> Self {
+        let has = |notes: &str, note: &str| format!("\n{notes}\n").contains(&format!("\n{note}\n"));
+        let note = match (&self.note, again.note) {
+            (Some(first), Some(second)) if !has(first, &second) => Some(format!("{first}\n{second}")),
+            (first, second) => first.clone().or(second),
+        };
+        Self { by: again.by, terms: self.terms.and(again.terms), note }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remark {
     /// Nobody, for the agent.
@@ -99,41 +110,23 @@ impl fmt::Display for Context {
     }
 }
 
-/// A digest of each promised file and named agent that existed when a revision was drafted, by path.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Footprint(pub Arc<BTreeMap<String, String>>);
-
-impl Footprint {
-    pub fn digest(text: &str) -> String {
-        hex::encode(Sha256::digest(text))
-    }
-
-    /// Whether the file was there, with this very text.
-    pub fn holds(&self, path: &str, text: &str) -> bool {
-        self.0.get(path) == Some(&Self::digest(text))
-    }
-
-    /// The files that have changed, appeared or gone between this and `now`.
-    pub fn drift(&self, now: &Self) -> Vec<String> {
-        let appeared = now.0.keys().filter(|path| !self.0.contains_key(*path));
-        let changed = self.0.keys().filter(|path| self.0.get(*path) != now.0.get(*path));
-        changed.chain(appeared).cloned().collect()
-    }
-}
-
 impl Revision {
     pub fn approvers(&self) -> Vec<UserName> {
         self.approvals.iter().map(|approval| approval.by.clone()).collect()
     }
 
-    /// Under a two-person rule, nobody may both dictate a revision and be the only one to sign it.
-    pub fn wants_endorsement(&self, approvers: &[UserName]) -> bool {
-        !self.endorsed && matches!(approvers, [only] if self.steered_by.contains(only))
-    }
-
-    /// Whether an author's endorsement could count: one approval is enough, and a reviewer steered the draft.
-    pub fn may_be_endorsed(&self, rules: ReviewRules) -> bool {
-        rules.approvals.get() == 1 && self.steered_by.iter().any(|name| !self.authors.contains(name))
+    /// Who decided what: "bob skipped revision 2".
+    pub fn verdict(&self) -> String {
+        let (by, number) = (list(&self.decided_by), self.number);
+        match self.status {
+            PlanStatus::Pending => format!("revision {number} waits for review"),
+            PlanStatus::Approved => format!("{by} approved revision {number}"),
+            PlanStatus::ChangesRequested => format!("{by} sent revision {number} back with context"),
+            PlanStatus::Skipped if by.is_empty() => format!("the review of revision {number} expired"),
+            PlanStatus::Skipped => format!("{by} skipped revision {number}"),
+            PlanStatus::Discarded => format!("{by} discarded revision {number}"),
+            PlanStatus::Superseded => format!("a newer revision replaced revision {number}"),
+        }
     }
 
     /// Still being worked on: the next revision is a revision of this one, not a new plan.
@@ -179,5 +172,21 @@ impl Review {
             .iter()
             .map(Arc::as_ref)
             .filter(move |comment| Some(comment.revision) == latest && !comment.resolved)
+    }
+}
+
+impl Session {
+    /// The revision of that number, or else the latest.
+    pub fn revision(&self, number: Option<RevisionNumber>) -> Result<&Revision, Refusal> {
+        let name = &self.name;
+        let latest = self.review.latest().ok_or_else(|| {
+            Refusal::failed(format!(
+                "{name} has no plan yet; ask the agent for one, or use `plan submit {name}`"
+            ))
+        })?;
+        let Some(number) = number else { return Ok(latest) };
+        let missing =
+            || Refusal::failed(format!("{name} has no revision {number}; its latest is {}", latest.number));
+        self.review.revision(number).ok_or_else(missing)
     }
 }

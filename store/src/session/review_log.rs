@@ -28,6 +28,8 @@ impl Review {
         }
         self.plan = Some(proposal.plan.clone());
         self.footprint = proposal.footprint.clone();
+        let revised = self.latest().filter(|_| proposal.churn.is_some());
+        let requested = revised.map(|previous| previous.requested.clone()).unwrap_or_default();
         self.revisions.push(Arc::new(Revision {
             number: proposal.revision,
             seq,
@@ -42,11 +44,7 @@ impl Review {
             approvals: Vec::new(),
             endorsed: false,
             contexts: Vec::new(),
-            requested: self
-                .latest()
-                .filter(|_| proposal.churn.is_some())
-                .map(|r| r.requested.clone())
-                .unwrap_or_default(),
+            requested,
         }));
     }
 

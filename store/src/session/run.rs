@@ -1,13 +1,13 @@
-//! The one execution of an approved revision, and what in it may start next.
+//! The one execution of an approved revision.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{About, Progress, Question, Step, StepStatus, Thread, ThreadId};
+use super::{Check, CheckState, Progress, Revision, RunReport, Session, Step, Thread};
 use crate::plan::Plan;
 use crate::word::display_as_word;
-use crate::{Autonomy, RevisionNumber, Seq, StepNumber, UserName};
+use crate::{Autonomy, Refusal, RevisionNumber, Seq, StepNumber, UserName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -25,7 +25,7 @@ pub struct Run {
     pub notes: Vec<(UserName, String)>,
     /// The main thread as the run began, which each step goes on from. What is said there later is not for them.
     pub(super) conversation: Option<Thread>,
-    pub report: Option<super::RunReport>,
+    pub report: Option<RunReport>,
 }
 
 /// How the approvers want it run.
@@ -66,29 +66,7 @@ pub enum RunStatus {
     Stopped,
 }
 
-/// A command that ends a phase, or with no phase the run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Check {
-    pub command: String,
-    pub phase: Option<usize>,
-    /// It stands in the approved plan, or a person has allowed it.
-    pub signed: bool,
-    pub state: CheckState,
-    /// What it printed when it last failed, until it passes.
-    pub failure: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CheckState {
-    Queued,
-    Running,
-    Passed,
-    Failed,
-    Skipped,
-}
-
-display_as_word!(Outcome, RunStatus, CheckState);
+display_as_word!(Outcome, RunStatus);
 
 /// Which of a run's commands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -110,23 +88,8 @@ impl RunTerms {
     }
 }
 
-impl Check {
-    pub(super) fn new(command: &str, phase: Option<usize>, signed: bool) -> Self {
-        Self { command: command.to_owned(), phase, signed, state: CheckState::Queued, failure: String::new() }
-    }
-
-    pub fn resolved(&self) -> bool {
-        matches!(self.state, CheckState::Passed | CheckState::Skipped)
-    }
-}
-
 impl Run {
-    pub(super) fn new(
-        revision: &super::Revision,
-        plan: &Plan,
-        terms: RunTerms,
-        parallel_steps: usize,
-    ) -> Self {
+    pub(super) fn new(revision: &Revision, plan: &Plan, terms: RunTerms, parallel_steps: usize) -> Self {
         let mut steps: Vec<Step> =
             (1..).map(StepNumber).zip(&plan.steps).map(|(n, step)| Step::planned(n, step)).collect();
         if steps.is_empty() {
@@ -158,6 +121,15 @@ impl Run {
         matches!(self.stage, Stage::Ended(_))
     }
 
+    /// Steps may be under way: it has begun, and its work has not been cut.
+    pub(crate) fn is_going(&self) -> bool {
+        matches!(self.stage, Stage::Going | Stage::Stopping)
+    }
+
+    pub(crate) fn no_step_began(&self) -> bool {
+        self.steps.iter().all(|step| step.start.is_none())
+    }
+
     pub fn step(&self, number: StepNumber) -> Option<&Step> {
         self.steps.iter().find(|step| step.number == number)
     }
@@ -184,68 +156,38 @@ impl Run {
     pub fn promised(&self) -> Vec<String> {
         self.steps.iter().flat_map(|step| step.files.iter().cloned()).collect()
     }
+}
 
-    /// A phase with no steps of its own ends with those before it.
-    pub fn steps_resolved(&self, phase: Option<usize>) -> bool {
-        let has_steps = self.steps.iter().any(|step| Some(step.phase) == phase);
-        let counts =
-            |step: &&Step| phase.is_none_or(|phase| step.phase == phase || !has_steps && step.phase < phase);
-        self.steps.iter().filter(counts).all(|step| step.progress.resolved())
+impl Session {
+    /// The latest run. Only this one can be unfinished, and then the latest plan is its plan.
+    pub fn run(&self) -> Option<&Run> {
+        self.runs.last().map(Arc::as_ref)
     }
 
-    /// Queued steps whose needs are met, and whose needs' phases have passed their checks.
-    pub(crate) fn unblocked(&self) -> impl Iterator<Item = &Step> {
-        let checked =
-            |phase| self.checks.iter().filter(|check| check.phase == Some(phase)).all(Check::resolved);
-        self.steps.iter().filter(move |step| {
-            step.progress == Progress::Queued
-                && step.needs.iter().filter_map(|need| self.step(*need)).all(|need| {
-                    need.progress.resolved()
-                        && (need.phase == step.phase || step.revised || checked(need.phase))
-                })
+    /// The run that has begun and not ended.
+    pub fn active_run(&self) -> Option<&Run> {
+        self.run().filter(|run| !run.finished() && run.stage != Stage::Held)
+    }
+
+    pub fn held_run(&self) -> Option<&Run> {
+        self.run().filter(|run| run.stage == Stage::Held)
+    }
+
+    pub fn latest_run(&self) -> Result<&Run, Refusal> {
+        self.run().ok_or_else(|| {
+            Refusal::failed(format!("{} has no run; one begins when a plan is approved", self.name))
         })
     }
 
-    pub(crate) fn cleared(&self, step: &Step) -> bool {
-        self.terms.autonomy == Autonomy::Full || step.revised || self.cleared_phases.contains(&step.phase)
-    }
-
-    /// The steps to start together now: no two that are under way at once promise the same file.
-    pub(crate) fn wave(&self) -> Vec<&Step> {
-        let mut together: Vec<&Step> = self.steps.iter().filter(|step| step.progress.active()).collect();
-        let under_way = together.len();
-        for step in self.unblocked().filter(|step| self.cleared(step)) {
-            if together.len() < self.parallel_steps
-                && !together.iter().any(|other| step.shares_a_file_with(other))
-            {
-                together.push(step);
-            }
+    /// The latest run, once there is nothing more to come of it.
+    pub fn finished_run(&self) -> Result<&Run, Refusal> {
+        let run = self.latest_run()?;
+        if run.finished() {
+            return Ok(run);
         }
-        together.split_off(under_way)
-    }
-
-    pub fn step_status(&self, step: &Step, questions: &[Arc<Question>]) -> StepStatus {
-        let asks = questions.iter().any(|question| match &question.about {
-            About::Call { thread, .. } => *thread == ThreadId::Step(step.number),
-            About::Phase(phase) => *phase == step.phase,
-            About::Step(_) | About::Check(_) | About::Note { .. } | About::Start | About::Run => false,
-        });
-        let stuck = |need: &Step| matches!(need.progress, Progress::Failed | Progress::Interrupted);
-        match step.progress {
-            Progress::Acting if asks => StepStatus::Waiting,
-            Progress::Queued if asks && self.unblocked().any(|next| next.number == step.number) => {
-                StepStatus::Waiting
-            }
-            Progress::Queued if step.needs.iter().filter_map(|need| self.step(*need)).any(stuck) => {
-                StepStatus::Blocked
-            }
-            Progress::Queued => StepStatus::Queued,
-            Progress::Acting | Progress::Commanding(_) | Progress::Judging => StepStatus::Running,
-            Progress::Interrupted => StepStatus::Waiting,
-            Progress::Complete => StepStatus::Complete,
-            Progress::Failed | Progress::Replaced => StepStatus::Failed,
-            Progress::Skipped => StepStatus::Skipped,
-            Progress::Canceled => StepStatus::Canceled,
-        }
+        let (revision, status) = (run.revision, self.run_status(run));
+        Err(Refusal::conflict(format!(
+            "the run of revision {revision} is {status}; let it finish, or stop it"
+        )))
     }
 }

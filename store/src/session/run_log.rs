@@ -1,32 +1,14 @@
-//! How the events of a run change it, and the threads of its steps.
+//! How the events of a run change it.
 
 use std::sync::Arc;
 
-use super::step::OUTPUT_KEPT;
-use super::{
-    Check, CheckState, Progress, Run, RunCommand, Session, Stage, Step, Thread, ThreadId, add_new, briefing,
-};
+use super::{Check, CheckState, Progress, Run, RunCommand, Session, Stage, Step, add_new};
 use crate::change::SnapshotId;
-use crate::chat::{Ending, Output};
+use crate::chat::Output;
 use crate::event::RunEvent;
-use crate::text::start_and_end;
 use crate::{Seq, StepNumber, UserName};
 
 impl Session {
-    /// The latest run. Only this one can be unfinished, and then the latest plan is its plan.
-    pub fn run(&self) -> Option<&Run> {
-        self.runs.last().map(Arc::as_ref)
-    }
-
-    /// The run that has begun and not ended.
-    pub fn active_run(&self) -> Option<&Run> {
-        self.run().filter(|run| !run.finished() && run.stage != Stage::Held)
-    }
-
-    pub fn held_run(&self) -> Option<&Run> {
-        self.run().filter(|run| run.stage == Stage::Held)
-    }
-
     pub(super) fn run_mut(&mut self) -> Option<&mut Run> {
         self.runs.last_mut().map(Arc::make_mut)
     }
@@ -46,70 +28,6 @@ impl Session {
         if let Some(run) = self.run_mut() {
             run.apply(seq, event);
         }
-    }
-
-    /// Reads the run as it was before the event.
-    fn tell_threads(&mut self, by: Option<&UserName>, event: &RunEvent) {
-        let seq = self.seq;
-        match event {
-            RunEvent::RunNoted { from, text } => {
-                for thread in self.threads.iter_mut().filter(|thread| matches!(thread.id, ThreadId::Step(_)))
-                {
-                    let text = briefing::prompt(Some(from), text);
-                    if thread.awake { thread.wake(seq, text) } else { thread.tell(text) }
-                }
-            }
-            RunEvent::RunStarted { .. } => {
-                let main = self.thread(ThreadId::Main).cloned();
-                if let Some(run) = self.run_mut().filter(|run| !run.terms.fresh) {
-                    run.conversation = main;
-                }
-            }
-            RunEvent::StepBegan { step, .. } => self.brief_step(*step),
-            RunEvent::StepInterrupted { step, .. } => {
-                self.threads
-                    .iter_mut()
-                    .filter(|thread| thread.id == ThreadId::Step(*step))
-                    .for_each(Thread::cut);
-            }
-            RunEvent::StepEnded { step, failure: None, .. }
-            | RunEvent::StepSkipped { step, .. }
-            | RunEvent::StepAdded { replaces: Some(step), .. } => self.drop_thread(ThreadId::Step(*step)),
-            RunEvent::AuditRequested { plan, diff } => {
-                let text = briefing::audit(plan.as_deref(), diff);
-                self.thread_mut(ThreadId::Audit).wake(seq, text);
-            }
-            RunEvent::RunClosing { .. } => {
-                self.threads.retain(|thread| !matches!(thread.id, ThreadId::Step(_)))
-            }
-            RunEvent::RevisionAsked { text } => {
-                let authors = self.review.latest().map(|revision| revision.authors.clone());
-                add_new(&mut self.review.askers, authors.unwrap_or_default());
-                add_new(&mut self.review.steerers, by.cloned());
-                self.address_agent(briefing::revise(by, text));
-            }
-            RunEvent::RunEnded { report, .. } => {
-                if let Some(text) = self.run().map(|run| briefing::run_ended(run, report)) {
-                    self.thread_mut(ThreadId::Main).tell(text);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// A step's turn goes on from the conversation that planned it, which keeps the prompt cache warm.
-    fn brief_step(&mut self, number: StepNumber) {
-        let (id, seq) = (ThreadId::Step(number), self.seq);
-        let Some((run, plan)) = self.run().zip(self.review.plan.as_ref()) else { return };
-        let Some(step) = run.step(number).filter(|step| step.needs_model()) else { return };
-        if self.thread(id).is_some() {
-            let text = briefing::retry(step);
-            return self.thread_mut(id).wake(seq, text);
-        }
-        let text = briefing::step(run, plan, step);
-        let fork = run.conversation.as_ref().map(|main| main.fork(id));
-        self.threads.extend(fork);
-        self.thread_mut(id).wake(seq, text);
     }
 }
 
@@ -139,10 +57,8 @@ impl Run {
             RunEvent::CheckSkipped { check } => self.set_check(*check, CheckState::Skipped),
             RunEvent::CommandEnded { of, command, output } => self.command_ended(*of, command, output),
             RunEvent::ValidationRequested => {
-                self.checks
-                    .iter_mut()
-                    .filter(|check| check.signed)
-                    .for_each(|check| check.state = CheckState::Queued);
+                let signed = self.checks.iter_mut().filter(|check| check.signed);
+                signed.for_each(|check| check.state = CheckState::Queued);
             }
             RunEvent::RunStopping => self.stage = Stage::Stopping,
             RunEvent::RunClosing { outcome, rollback_since } => {
@@ -210,29 +126,22 @@ impl Run {
             }
             RunCommand::Check(index) => {
                 if let Some(check) = self.checks.get_mut(index) {
-                    (check.state, check.failure) = match output.ending {
-                        Ending::Done => (CheckState::Passed, String::new()),
-                        _ => (CheckState::Failed, start_and_end(&output.text, OUTPUT_KEPT).into_owned()),
-                    };
+                    check.ended(output);
                 }
             }
         }
     }
 
     fn cancel_the_rest(&mut self) {
-        for step in self
-            .steps
-            .iter_mut()
-            .filter(|step| !step.progress.resolved() && step.progress != Progress::Failed)
-        {
-            step.progress = Progress::Canceled;
+        for step in &mut self.steps {
+            if !step.progress.resolved() && step.progress != Progress::Failed {
+                step.progress = Progress::Canceled;
+            }
         }
-        for check in self
-            .checks
-            .iter_mut()
-            .filter(|check| matches!(check.state, CheckState::Queued | CheckState::Running))
-        {
-            check.state = CheckState::Skipped;
+        for check in &mut self.checks {
+            if matches!(check.state, CheckState::Queued | CheckState::Running) {
+                check.state = CheckState::Skipped;
+            }
         }
     }
 }

@@ -85,7 +85,7 @@ pub enum StepStatus {
 display_as_word!(StepStatus);
 
 impl Progress {
-    pub fn active(self) -> bool {
+    pub(crate) fn active(self) -> bool {
         matches!(self, Self::Acting | Self::Commanding(_) | Self::Judging)
     }
 
@@ -128,7 +128,7 @@ impl Step {
         }
     }
 
-    pub fn needs_model(&self) -> bool {
+    pub(crate) fn needs_model(&self) -> bool {
         matches!(self.task, Task::Agent { .. })
     }
 

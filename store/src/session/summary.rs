@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Drafter, Mode, PlanStatus, QuestionKind, Session, Share, State};
+use super::{Action, Drafter, Lack, Mode, PlanStatus, QuestionKind, Session, Share, State, Tally};
 use crate::{Actor, QuestionId, ReviewRules, RevisionNumber, Role, Seq, SessionName, UserName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,7 +67,12 @@ impl Waiting {
         actor.role >= Role::Reviewer
             && match self {
                 Self::Review { authors, approvals, wants_endorsement, .. } => {
-                    !among(approvals) && (rules.author_may_approve || *wants_endorsement || !among(authors))
+                    let may_approve = rules.author_may_approve || !among(authors);
+                    match Tally::new(rules, approvals.clone(), authors, |_| *wants_endorsement).lack {
+                        Some(Lack::Approvals(_)) => may_approve && !among(approvals),
+                        Some(Lack::Endorsement) => among(authors) || !among(approvals),
+                        None => may_approve,
+                    }
                 }
                 Self::ChangesRequested { authors, .. } => among(authors),
                 Self::HeldRun { approvers, .. } => actor.role >= Role::Member || among(approvers),

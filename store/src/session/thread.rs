@@ -86,8 +86,13 @@ impl Thread {
         self.notes.iter().map(|note| note.message.as_ref())
     }
 
+    /// The size of each thing that was said and still waits for its answer.
+    pub(crate) fn unanswered(&self) -> impl Iterator<Item = usize> {
+        self.notes.iter().filter(|note| note.wants_reply).map(|note| note.message.size())
+    }
+
     /// The calls that may run now: the first, or all that lead the queue and only read.
-    pub fn runnable(&self) -> impl Iterator<Item = &OpenCall> {
+    pub(crate) fn runnable(&self) -> impl Iterator<Item = &OpenCall> {
         let readers = self.calls.iter().take_while(|open| open.call.only_reads()).count();
         self.calls.iter().take(readers.max(1)).filter(|open| !open.asking)
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Remark, Session, Stage, Thread, ThreadId, add_new, briefing};
+use super::{Remark, Run, Session, Thread, ThreadId, add_new, briefing};
 use crate::UserName;
 use crate::chat::{CallId, Ending, Message, Output};
 use crate::event::{Cause, TurnEvent};
+use crate::text::headline;
 
 const TOPIC_LENGTH: usize = 80;
 
@@ -30,8 +31,7 @@ impl Session {
         match event {
             TurnEvent::Prompted { text } => {
                 if self.topic.is_empty() {
-                    self.topic =
-                        text.trim().lines().next().unwrap_or_default().chars().take(TOPIC_LENGTH).collect();
+                    self.topic = headline(text, TOPIC_LENGTH);
                 }
                 add_new(&mut self.review.askers, by.cloned());
                 self.address_agent(briefing::prompt(by, text));
@@ -83,7 +83,7 @@ impl Session {
     /// Starts or joins a turn of the main thread, first catching the agent up on the mode and the plan.
     pub(super) fn address_agent(&mut self, text: String) {
         self.tell_mode();
-        if self.run().is_some_and(|run| matches!(run.stage, Stage::Going | Stage::Stopping)) {
+        if self.run().is_some_and(Run::is_going) {
             self.thread_mut(ThreadId::Main).tell(briefing::DURING_A_RUN.to_owned());
         }
         let told = self.thread(ThreadId::Main).and_then(|main| main.told_revision);

@@ -6,7 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Mode, Origin, Outcome, Progress, Run, RunCommand, RunStatus, Session, Stage, Step, Thread, ThreadId,
+    Mode, Origin, Outcome, Progress, Question, Run, RunCommand, RunStatus, Session, Stage, Step, Thread,
+    ThreadId,
 };
 use crate::chat::CallId;
 use crate::permission::Access;
@@ -155,12 +156,11 @@ impl Session {
             .filter(|step| step.progress == Progress::Judging)
     }
 
-    pub fn run_status(&self, run: &Run) -> RunStatus {
+    pub(crate) fn run_status(&self, run: &Run) -> RunStatus {
         match run.stage {
             Stage::Held => RunStatus::Held,
             Stage::Going | Stage::Stopping
-                if !self.writing()
-                    && self.questions.open.iter().any(|question| question.belongs_to_run()) =>
+                if !self.writing() && self.questions.any(Question::belongs_to_run) =>
             {
                 RunStatus::Waiting
             }
@@ -172,7 +172,7 @@ impl Session {
     }
 
     pub(crate) fn may_start(&self, run: &Run) -> bool {
-        run.stage == Stage::Going && !self.questions.open.iter().any(|question| question.halts_run())
+        run.stage == Stage::Going && !self.questions.any(Question::halts_run)
     }
 
     pub(crate) fn next_wave(&self) -> Vec<&Step> {

@@ -41,6 +41,18 @@ async fn revisions_are_listed_compared_and_opened_elsewhere() {
 }
 
 #[tokio::test]
+async fn what_was_shown_is_submitted_as_the_same_revision() {
+    let team = Team::without_model().await;
+    let first = team.alice.submit("demo", "# Ring \x07 the\u{200b} bell").await;
+
+    let shown = team.vic.does("plan show demo").await;
+    assert_eq!(shown, "# Ring ␇ the<U+200B> bell");
+    for saved in [shown.clone(), shown + "\n"] {
+        assert_eq!(team.bob.pipe("plan submit demo - --json", saved).await.json(), first);
+    }
+}
+
+#[tokio::test]
 async fn a_plan_is_exported_in_each_format() {
     let team = Team::without_model().await;
     let plan = format!("{TALLY}{DIAGRAM}");

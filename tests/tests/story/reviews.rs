@@ -137,6 +137,58 @@ async fn talk_decides_nothing() {
 }
 
 #[tokio::test]
+async fn leaving_a_review_half_answered_and_then_agreeing_in_words_starts_nothing() {
+    let team = Team::start().await;
+    team.model.will([Reply::plan(TALLY), Reply::bash("echo ran >> ran.txt")]);
+    team.alice.does("ask demo --new --wait keep a tally").await;
+    let mut bob = team.bob.open("review demo").await;
+    bob.shows("Keep a tally").await;
+    bob.press("a").await;
+    bob.shows("Agree and start: revision 1").await;
+    drop(bob);
+
+    team.bob.does("session stop demo").await;
+    team.bob.does("ask demo --wait yes, go ahead").await;
+
+    let session = team.vic.settled("demo").await;
+    assert_eq!([&session["mode"], &session["plan"]["status"]], ["plan", "pending"]);
+    assert_eq!([&session["runs"], &session["plan"]["approvals"]], [&json!([]); 2]);
+    assert!(!team.project.has("ran.txt"));
+}
+
+#[tokio::test]
+async fn whoever_attaches_after_a_restart_finds_the_review_and_the_question() {
+    let mut team = Team::start().await;
+    team.alice.submit("planned", TALLY).await;
+    team.model.will([Reply::call("ask_user", json!({ "question": "Which separator?" }))]);
+    team.alice.does("ask asking --new --wait export it").await;
+    team.restart().await;
+
+    team.rita.open("attach planned").await.shows("Revision 1 waits for review").await;
+    let mut rita = team.rita.open("attach asking").await;
+    rita.shows("Which separator? · ctrl+o").await;
+}
+
+#[tokio::test]
+async fn an_eased_rule_asks_for_a_confirmation_and_says_so() {
+    let team = Team::with_config("[review]\napprovals = 2").await;
+    team.alice.submit("demo", TALLY).await;
+    team.rita.does("plan approve demo --rev 1").await;
+    let mut rita = team.rita.open("attach demo").await;
+    rita.shows("1 of 2 approvals").await;
+
+    team.reconfigure("").await;
+    rita.shows("1 of 1 approvals · agree again to confirm").await;
+    assert_eq!(team.rita.json("inbox").await[0]["session"], "demo");
+    assert_eq!(team.vic.outcome("demo").await, "no run");
+
+    rita.press("<ctrl-o>").await;
+    rita.shows("Agree to confirm").await;
+    rita.press("a<enter>").await;
+    rita.shows("completed").await;
+}
+
+#[tokio::test]
 async fn approval_stops_a_planning_turn() {
     let team = Team::start().await;
     team.alice.submit("demo", TALLY).await;

@@ -213,3 +213,16 @@ async fn an_approvers_note_can_come_on_standard_input() {
     team.rita.pipe("plan approve demo --rev 1 --note -", "mind the cat").await.succeeds();
     team.model.hears("mind the cat").await;
 }
+
+#[tokio::test]
+async fn an_approval_says_whether_its_run_is_queued() {
+    let team = Team::without_model().await;
+    team.alice.submit("first", &commands(&[LINGER])).await;
+    team.alice.submit("second", TALLY).await;
+    team.rita.run("plan approve first --rev 1").await.prints("has started");
+    lingers(&team).await;
+    team.rita.run("plan approve second --rev 1").await.prints("queued behind first");
+
+    team.project.write("go", "");
+    assert_eq!(team.vic.outcome("second").await, "completed: complete");
+}

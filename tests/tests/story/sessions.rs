@@ -115,3 +115,22 @@ async fn a_diagram_past_a_limit_is_dropped_by_name_and_the_plan_is_kept() {
         team.alice.pipe("plan submit demo", plan).await.fails(0, limit);
     }
 }
+
+#[tokio::test]
+async fn an_empty_first_prompt_makes_no_session() {
+    let team = Team::start().await;
+    team.alice.pipe("ask demo --new -", "\n").await.fails(1, "empty");
+    team.alice.does("ask demo --new hello").await;
+}
+
+#[tokio::test]
+async fn a_refusal_on_a_screen_names_the_slash_command() {
+    let team = Team::start().await;
+    team.alice.does("session new demo").await;
+    team.alice.run("goal demo pause").await.fails(1, "`goal demo TEXT`");
+
+    let mut alice = team.alice.open("attach demo").await;
+    alice.shows("PLAN").await;
+    alice.press("/goal pause<enter>").await;
+    alice.shows("`/goal TEXT`").await;
+}

@@ -162,3 +162,23 @@ async fn reading_a_site_asks_even_in_plan_mode() {
     team.rita.answer("demo", "permission", "deny").await.succeeds();
     team.model.hears("rita denied it").await;
 }
+
+#[tokio::test]
+async fn the_plan_is_printed_when_the_agent_hands_over_the_same_one_again() {
+    let team = Team::start().await;
+    team.model.will([Reply::plan(TALLY), Reply::plan(TALLY)]);
+    team.alice.does("ask demo --new --wait keep a tally").await;
+    team.alice.run("ask demo --wait are you sure").await.prints("Keep a tally").prints("Revision 1 waits");
+}
+
+#[tokio::test]
+async fn a_provider_that_repeats_its_call_ids_is_sent_ours() {
+    let team = Team::start().await;
+    team.model.will([(); 2].map(|()| Reply::call("read_file", json!({ "path": "README.md" }))));
+    team.alice.does("ask demo --new --wait read it twice").await;
+
+    let last = team.model.requests().pop().unwrap().body;
+    let ids: Vec<_> =
+        last["messages"].as_array().unwrap().iter().filter_map(|it| it.get("tool_call_id")).collect();
+    assert!(matches!(ids[..], [first, second] if first != second), "{ids:?}");
+}

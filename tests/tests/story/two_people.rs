@@ -24,7 +24,7 @@ async fn approvals_are_counted_by_person() {
 
     assert_eq!(team.vic.outcome("demo").await, "completed: complete");
     assert_eq!(team.vic.settled("demo").await["mode"], "plan");
-    team.bob.run("plan unapprove demo --rev 1").await.fails(3, "has started");
+    team.bob.run("plan unapprove demo --rev 1").await.fails(3, "rita and bob approved revision 1");
 }
 
 #[tokio::test]
@@ -103,7 +103,7 @@ async fn a_message_to_a_step_needs_a_second_person() {
     team.rita.does("plan approve demo --rev 1").await;
     team.model.hears("Write the greeting").await;
 
-    team.alice.does("ask demo and do a bit more").await;
+    team.alice.run("ask demo and do a bit more").await.prints("a second person allows question 1");
     step.call("write_file", json!({ "path": "hello.txt", "content": "hello" }));
     step.finish();
 

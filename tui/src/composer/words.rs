@@ -53,7 +53,8 @@ pub(super) fn read(
 
 /// The positional arguments that a person types.
 pub(super) fn typed_positionals(command: &clap::Command) -> impl Iterator<Item = &Arg> {
-    command.get_positionals().filter(|arg| arg.get_id() != SESSION || !takes_this_session(command))
+    let filled_in = |arg: &Arg| arg.get_id() == SESSION && takes_this_session(command);
+    command.get_positionals().filter(move |arg| !arg.is_hide_set() && !filled_in(arg))
 }
 
 fn takes_this_session(command: &clap::Command) -> bool {

@@ -1,7 +1,7 @@
 //! The answers that a reviewer can give, and when each is open to them.
 
 use countersign_store::command::{Command, PlanCommand, RunCommand};
-use countersign_store::session::{PlanStatus, Revision};
+use countersign_store::session::{Lack, PlanStatus, Revision};
 use countersign_store::text::count;
 use countersign_store::{Autonomy, RevisionNumber, Role};
 
@@ -100,22 +100,20 @@ pub(crate) fn obstacle_to_agreeing(revision: &Revision, scene: &Scene) -> Option
 /// Why this person's approval of a pending revision would count for nothing.
 fn barred(manner: Manner, revision: &Revision, scene: &Scene) -> Option<String> {
     let (me, rules) = (scene.me, scene.facts.rules);
-    let approvers = revision.approvers();
     if rules.two_person() && me.is_console() {
         Some("The console is nobody, and cannot approve here; connect over ssh as yourself".into())
     } else if is_barred_author(revision, scene) {
         let may_endorse = manner == Manner::Plain && revision.may_be_endorsed(rules) && !revision.endorsed;
         (!may_endorse).then(|| "You are an author, so someone else must approve".into())
-    } else if approvers.contains(&me.name)
-        && rules.two_person()
-        && revision.wants_endorsement(&approvers)
-        && rules.approvals.get() == 1
-    {
-        Some("You approved; it came from your context, so an author must endorse it".into())
+    } else if revision.approvers().contains(&me.name) {
+        revision.tally(rules).lack.map(|lack| match lack {
+            Lack::Approvals(missing) => format!("You approved; it needs {}", count(missing, "more approval")),
+            Lack::Endorsement => {
+                "You approved; it came from your context, so an author must endorse it".into()
+            }
+        })
     } else {
-        let missing = (rules.approvals.get() as usize).saturating_sub(approvers.len());
-        (approvers.contains(&me.name) && missing > 0)
-            .then(|| format!("You approved; it needs {}", count(missing, "more approval")))
+        None
     }
 }
 
@@ -125,11 +123,8 @@ fn is_barred_author(revision: &Revision, scene: &Scene) -> bool {
 
 /// What this person's plain agreement would do.
 pub(super) fn agreeing(revision: &Revision, scene: &Scene) -> &'static str {
-    let mut approvers = revision.approvers();
-    approvers.push(scene.me.name.clone());
-    let rules = scene.facts.rules;
-    let completes = approvers.len() >= rules.approvals.get() as usize
-        && !(rules.two_person() && revision.wants_endorsement(&approvers));
+    let with_mine = revision.approvers().into_iter().chain([scene.me.name.clone()]);
+    let completes = revision.tally_of(with_mine, scene.facts.rules).lack.is_none();
     let held = revision.approvals.iter().any(|approval| approval.terms.hold);
     match () {
         () if is_barred_author(revision, scene) => "Endorse",

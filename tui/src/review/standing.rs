@@ -36,10 +36,11 @@ pub(super) fn header(revision: &Revision, scene: &Scene, sheet: &mut Sheet) {
 
 /// "1 of 2 approvals: bob".
 fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
-    let (given, needed) = (revision.approvers(), scene.facts.rules.approvals);
-    let names = if given.is_empty() { String::new() } else { format!(": {}", list(&given)) };
+    let tally = revision.tally(scene.facts.rules);
+    let given = if revision.status == PlanStatus::Approved { &revision.decided_by } else { &tally.by };
+    let names = if given.is_empty() { String::new() } else { format!(": {}", list(given)) };
     match revision.status {
-        PlanStatus::Pending => Span::raw(format!("{} of {needed} approvals{names}", given.len())),
+        PlanStatus::Pending => Span::raw(format!("{tally}{names}")),
         PlanStatus::Approved => Span::styled(format!("approved{names}"), theme::GOOD),
         PlanStatus::ChangesRequested => Span::styled("sent back", theme::WARN),
         status => muted(status.to_string()),
@@ -49,6 +50,9 @@ fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
 
 pub(super) fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
     match (revision.status, Answer::AGREE.obstacle(revision, scene)) {
+        (PlanStatus::Pending, None) if revision.tally(scene.facts.rules).lack.is_none() => {
+            Line::styled("Its approvals are now enough. Agree to confirm.", theme::STRONG)
+        }
         (PlanStatus::Pending, None) if scene.size.width < NARROW => {
             Line::styled("What would you like to do?", theme::STRONG)
         }

@@ -1,7 +1,7 @@
 //! What waits for people: a banner for each thing in this session, and a hint of the others.
 
 use countersign_store::permission::Preview;
-use countersign_store::session::{Question, Waiting};
+use countersign_store::session::{Question, Tally, Waiting};
 use countersign_store::text::{count, list};
 use countersign_store::{Actor, SessionName};
 use ratatui_core::text::{Line, Span};
@@ -34,15 +34,16 @@ pub(super) fn banner(snapshot: &Snapshot, waiting: &Waiting, me: &Actor, columns
 
 fn words(snapshot: &Snapshot, waiting: &Waiting, columns: usize) -> (String, String) {
     match waiting {
-        Waiting::Review { revision, approvals, .. } => {
+        Waiting::Review { revision, .. } => {
             let asks = match snapshot.session.review.plan.as_ref().map_or(0, |plan| plan.questions.len()) {
                 0 => String::new(),
                 asked => format!(" · {}", count(asked, "question")),
             };
-            let signed = if approvals.is_empty() { String::new() } else { format!(" ({})", list(approvals)) };
-            let tally =
-                format!("{} of {} approvals{signed}", approvals.len(), snapshot.facts.rules.approvals);
-            (format!("Revision {revision} waits for review"), format!("{asks} · {tally}"))
+            let tally = snapshot.session.review.pending().map(|it| progress(&it.tally(snapshot.facts.rules)));
+            (
+                format!("Revision {revision} waits for review"),
+                format!("{asks} · {}", tally.unwrap_or_default()),
+            )
         }
         Waiting::ChangesRequested { revision, authors, .. } => {
             (format!("Revision {revision} was sent back"), format!(" · to {}", list(authors)))
@@ -52,6 +53,15 @@ fn words(snapshot: &Snapshot, waiting: &Waiting, columns: usize) -> (String, Str
         }
         Waiting::Question { text, .. } if columns < NARROW => ("?".to_owned(), format!(" {text}")),
         Waiting::Question { kind, text, .. } => (offers::title(*kind).to_owned(), format!(" · {text}")),
+    }
+}
+
+/// "1 of 2 approvals (bob)".
+fn progress(tally: &Tally) -> String {
+    match tally.hint() {
+        Some(hint) => format!("{tally} · {hint}"),
+        None if tally.by.is_empty() => tally.to_string(),
+        None => format!("{tally} ({})", list(&tally.by)),
     }
 }
 

@@ -53,12 +53,16 @@ fn the_brief_plan_mode_and_todos_outlast_every_compaction() {
 }
 
 #[test]
-fn a_step_that_overflows_keeps_its_task_once() {
+fn a_step_that_overflows_keeps_its_plan_and_its_task_once() {
     let mut team = Team::new();
     team.server.overflows = 1;
     team.model(&[("write_file", "greet.txt")]);
     team.run(EDIT);
-    assert_eq!(team.heard(ThreadId::Step(StepNumber(1)), "Your task is step 1"), 1);
+    assert_eq!(
+        ["Your task is step 1", "<plan>\\n# Edit"]
+            .map(|text| team.heard(ThreadId::Step(StepNumber(1)), text)),
+        [1, 1]
+    );
     assert_eq!(team.runs(), [RunStatus::Completed]);
 }
 

@@ -35,6 +35,29 @@ fn a_removed_persons_approval_and_note_no_longer_count() {
 }
 
 #[test]
+fn an_eased_rule_starts_nothing_until_someone_agrees_under_it() {
+    let mut team = Team::under(2, true);
+    team.submit("alice", COUNT);
+    team.approve("rita").unwrap();
+    let waits_for_rita = |team: &Team| team.session.waiting()[0].is_for(&actor("rita"), team.policy.review);
+    assert!(!waits_for_rita(&team));
+
+    team.policy.review = ReviewRules::default();
+    team.decide(|_| ());
+    assert!(team.runs().is_empty() && waits_for_rita(&team));
+    assert_eq!(team.approve("rita"), Ok(Verdict::Approved));
+}
+
+#[test]
+fn an_approval_that_no_longer_counts_is_not_shown_in_the_tally() {
+    let mut team = Team::under(2, true);
+    team.submit("alice", COUNT);
+    team.approve("alice").unwrap();
+    let tally = team.session.review.latest().unwrap().tally(Team::under(1, false).policy.review);
+    assert_eq!(tally.to_string(), "0 of 1 approvals");
+}
+
+#[test]
 fn where_approvers_differ_hold_and_medium_win_and_every_note_is_kept() {
     let mut team = Team::under(2, true);
     team.submit("alice", EDIT);

@@ -17,10 +17,13 @@ fn the_same_text_is_the_pending_revision_until_that_is_decided() {
 #[test]
 fn an_edit_of_a_stale_revision_is_refused() {
     let mut team = Team::new();
+    let edit = |team: &mut Team| {
+        team.by("bob", |rules, me| rules.submit(me, submission(PHASES), Some(RevisionNumber(1))))
+    };
+    assert_eq!(refused(edit(&mut team)), RefusalKind::Conflict);
     team.submit("alice", COUNT);
     team.submit("alice", EDIT);
-    let edit = team.by("bob", |rules, me| rules.submit(me, submission(PHASES), Some(RevisionNumber(1))));
-    assert_eq!(refused(edit), RefusalKind::Conflict);
+    assert_eq!(refused(edit(&mut team)), RefusalKind::Conflict);
 }
 
 #[test]
@@ -110,9 +113,10 @@ fn a_prompt_reaches_the_agent_and_leaves_the_review_open_and_chat_does_not_reach
 fn a_review_outlives_a_crash_and_expires_only_if_configured_to() {
     let mut team = Team::new();
     team.draft(EDIT);
+    team.by("rita", |rules, me| rules.comment(me, RevisionNumber(1), None, "why?")).unwrap();
     team.now += SignedDuration::from_hours(10_000);
     team.crash();
-    assert_eq!(team.plan_status(), PlanStatus::Pending);
+    assert_eq!((team.plan_status(), team.comments()), (PlanStatus::Pending, vec!["why?"]));
     team.policy.review.expire_minutes = 60.try_into().ok();
     team.decide(|_| ());
     assert_eq!(team.plan_status(), PlanStatus::Skipped);

@@ -120,14 +120,14 @@ fn modify_needs_a_second_person() {
 
 #[test]
 fn words_that_were_swapped_are_not_seconded_unseen() {
-    let mut team = at_a_failure();
-    team.answer("alice", Action::Modify, "wave instead").unwrap();
-    let read = team.session.questions.last;
-    team.answer("alice", Action::Modify, "drop the tables").unwrap();
-    assert_eq!(
-        refused(team.by("bob", |rules, me| rules.answer(me, read, Action::Modify, ""))),
-        RefusalKind::Conflict
-    );
+    for (swaps, seconds) in [("alice", "bob"), ("bob", "alice")] {
+        let mut team = at_a_failure();
+        team.answer("alice", Action::Modify, "wave instead").unwrap();
+        let read = team.session.questions.last;
+        team.answer(swaps, Action::Modify, "drop the tables").unwrap();
+        let unseen = team.by(seconds, |rules, me| rules.answer(me, read, Action::Modify, ""));
+        assert_eq!(refused(unseen), RefusalKind::Conflict);
+    }
 }
 
 #[test]
