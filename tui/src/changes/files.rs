@@ -73,9 +73,10 @@ impl Files {
     /// At most `height` rows, around the open file.
     pub fn list(&self, sheet: &Sheet, height: usize) -> Vec<Row> {
         let first = self.open.saturating_sub(height / 2).min(self.all.len().saturating_sub(height));
+        let owners = self.all.iter().map(|(row, _)| row.owner.to_string().len()).max().unwrap_or(0);
         let rows = self.all.iter().enumerate().skip(first).take(height);
         rows.map(|(index, (row, _))| {
-            sheet.pointed(index == self.open, &entry(row, index == self.open, sheet.width()))
+            sheet.pointed(index == self.open, &entry(row, index == self.open, owners, sheet.width()))
         })
         .collect()
     }
@@ -107,7 +108,7 @@ impl Files {
 }
 
 /// On a narrow screen, the path and the risk come before the rest.
-fn entry(row: &LedgerRow, open: bool, width: usize) -> Line<'static> {
+fn entry(row: &LedgerRow, open: bool, owners: usize, width: usize) -> Line<'static> {
     let mark =
         if row.reviewed { Span::styled("✓ ", theme::GOOD) } else { Span::styled("○ ", theme::MUTED) };
     let path = Line::from_iter([
@@ -115,7 +116,12 @@ fn entry(row: &LedgerRow, open: bool, width: usize) -> Line<'static> {
         Span::styled(row.path.clone(), if open { theme::STRONG } else { theme::PLAIN }),
     ]);
     let risk = Span::styled(format!("{:>11}", format!("{} risk", row.risk)), theme::risk(row.risk));
-    let facts = format!("{:<8}  {:<9}  {}  ", row.kind.to_string(), row.status.to_string(), row.owner);
+    let facts = format!(
+        "{:<8}  {:<9}  {:<owners$}  ",
+        row.kind.to_string(),
+        row.status.to_string(),
+        row.owner.to_string()
+    );
     let full = Line::from_iter([Span::styled(facts, theme::MUTED), risk.clone()]);
     justify(&path, &if line_width(&full) * 5 <= width * 3 { full } else { risk.into() }, width)
 }

@@ -106,12 +106,9 @@ impl ChangesScreen {
     fn foot(&mut self, sheet: &mut Sheet, scene: &Scene) {
         sheet.foot(&sheet.rule());
         self.notice.iter().for_each(|notice| sheet.say(notice));
-        let applied = self.files.all.iter().filter(|(row, _)| row.status == RowStatus::Applied).count();
+        let applied = self.files.all.iter().any(|(row, _)| row.status == RowStatus::Applied);
         if self.committing {
-            sheet.say(&Line::styled(
-                format!("Commit the agent's changes to {}", count(applied, "file")),
-                theme::STRONG,
-            ));
+            sheet.say(&Line::styled("Commit the agent's changes, and nobody else's", theme::STRONG));
             sheet.text_box(&mut self.message, scene.size.height / 4);
             return sheet.keys(&[("enter", "commit"), ("ctrl+j", "new line"), ("esc", "back")]);
         }
@@ -121,7 +118,7 @@ impl ChangesScreen {
         let keys = [
             Some(("←→", "file")),
             (scene.me.role >= Role::Reviewer).then_some(("r", "mark reviewed")),
-            (scene.me.role >= Role::Member && applied > 0).then_some(("c", "commit")),
+            (scene.me.role >= Role::Member && applied).then_some(("c", "commit")),
             Some(("] [", "hunk")),
             Some(("/", "search")),
             Some(("y", "copy")),

@@ -26,12 +26,13 @@ pub(super) static CATALOGUE: LazyLock<Vec<Listed>> = LazyLock::new(|| {
     listed
 });
 
-const SHORT_FORMS: [(&str, &str, &str, Role); 15] = [
+const SHORT_FORMS: [(&str, &str, &str, Role); 16] = [
     ("help", "", "List the keys and the commands", Role::Viewer),
     ("plan", "[REQUEST]", "Switch to plan mode, and ask for a plan", Role::Member),
     ("review", "", "Open the plan", Role::Viewer),
     ("execute", "[full|medium|status|validate|review|stop]", "Agree to the plan and run it", Role::Reviewer),
     ("changes", "", "Read the diff of each changed file", Role::Viewer),
+    ("commit", "[-m TEXT]", "Commit the agent's changes", Role::Member),
     ("find", "[TEXT]", "Find words in this session's transcript", Role::Viewer),
     ("stop", "", "Stop the turn or the run", Role::Reviewer),
     ("mode", "[plan|build]", "Switch the mode", Role::Member),
@@ -92,7 +93,7 @@ fn role(name: &str, takes: &[&Arg]) -> Role {
 /// The keys, and the commands that this role may use.
 pub(crate) fn help(role: Role) -> String {
     let commands = CATALOGUE.iter().filter(|it| it.role <= role);
-    let lines =
-        commands.map(|it| format!("- `{}` {}\n", format!("/{} {}", it.name, it.takes).trim_end(), it.about));
-    format!("{}\n## Commands\n\n{}", include_str!("keys.md"), lines.collect::<String>())
+    let rows: String =
+        commands.map(|it| format!("| `/{}` | {} |\n", it.name, it.describe().replace('|', "\\|"))).collect();
+    format!("{}\n## Commands\n\n| Command | Does |\n|---|---|\n{rows}", include_str!("keys.md"))
 }

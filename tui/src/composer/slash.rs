@@ -93,10 +93,9 @@ impl Reading<'_> {
                 one(self.switch(if self.session.mode == Mode::Plan { Mode::Build } else { Mode::Plan }))
             }
             ("mode" | "stop", _) => self.tree(&format!("session {line}")),
-            ("new", _) if verb.is_empty() || verb.starts_with('-') => {
-                self.tree(&format!("session new {} {rest}", self.new_name))
-            }
-            ("new", _) => self.tree(&format!("session {line}")),
+            ("new", _) => self.tree(&format!("session {line}")).or_else(|as_typed| {
+                self.tree(&format!("session new {} {rest}", self.new_name)).map_err(|_| as_typed)
+            }),
             ("execute", "") if self.session.held_run().is_some() => self.tree("run start"),
             ("execute", "") => self.tree("plan approve"),
             ("execute", "full" | "medium") => self.tree(&format!("plan approve --autonomy {rest}")),

@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
-use super::table::{Listing, Record};
+use super::table::{FIRST_TO_GO, Listing, Record};
 use crate::palette::Palette;
 use crate::text::thousands;
 use crate::theme;
@@ -141,7 +141,7 @@ impl Overview {
             ],
         };
         Listing {
-            columns: &[("WHEN", 0), ("WHO", 0), ("KEY", 2), ("SESSION", 1), ("WHAT", 0)],
+            columns: &[("WHEN", 0), ("WHO", 0), ("KEY", FIRST_TO_GO), ("SESSION", 1), ("WHAT", 0)],
             records: self.audit.iter().rev().map(record).collect(),
             empty: "The audit trail is empty.",
         }

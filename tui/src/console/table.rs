@@ -11,6 +11,9 @@ const GAP: usize = 2;
 const WIDEST: usize = 28;
 /// What the last column keeps, for which others give way.
 const ROOM_FOR_LAST: usize = 24;
+/// The same, against a column that gives way as soon as [`FIRST_TO_GO`].
+const AMPLE_FOR_LAST: usize = 48;
+pub(super) const FIRST_TO_GO: u8 = u8::MAX;
 
 /// What a table shows at one moment.
 pub(super) struct Listing {
@@ -94,8 +97,9 @@ fn widths<'a>(columns: &[(&str, u8)], records: impl Iterator<Item = &'a Record>,
         |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
     let mut dispensable: Vec<_> = columns.iter().enumerate().filter(|(_, (_, soon))| *soon > 0).collect();
     dispensable.sort_by_key(|(_, (_, soon))| *soon);
-    while used(&widths) + wanted > room
-        && let Some(width) = dispensable.pop().and_then(|(index, _)| widths.get_mut(index))
+    while let Some((index, (_, soon))) = dispensable.pop()
+        && used(&widths) + if *soon == FIRST_TO_GO { AMPLE_FOR_LAST } else { wanted } > room
+        && let Some(width) = widths.get_mut(index)
     {
         *width = 0;
     }

@@ -88,6 +88,13 @@ fn a_paste_past_the_command_lines_limit_is_refused_by_name() {
 }
 
 #[test]
+fn the_audit_trail_shows_keys_only_where_they_cut_nothing_else() {
+    let mut console = Console::new(overview(), Leaving::Detaches);
+    press(&mut console, "4");
+    assert_eq!([100, 120].map(|width| shown(&mut console, width).contains("SHA256")), [false, true]);
+}
+
+#[test]
 fn every_shortcut_that_looks_is_a_whole_command() {
     for shortcut in Tab::ALL.iter().flat_map(|tab| tab.shortcuts()).filter(|shortcut| shortcut.at_once) {
         let order = Console::new(overview(), Leaving::Detaches).obey(&shortcut.line.replace("{}", "demo"));

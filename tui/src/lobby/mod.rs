@@ -127,10 +127,12 @@ impl Lobby {
     }
 
     fn open(&mut self, key: Key, outlook: &Outlook, errands: &mut Errands) {
-        let Some(name) = self.at(self.selected).map(|listing| listing.summary.name.clone()) else {
+        let Some(Listing { summary, mine }) = self.at(self.selected) else {
             return self.create(outlook, errands);
         };
-        errands.push(Errand::Go(if key == Key::Enter { Door::Session(name) } else { Door::Review(name) }));
+        let asks = matches!(mine.as_ref().or(summary.waiting.first()), Some(Waiting::Question { .. }));
+        let door = if key == Key::Enter || asks { Door::Session } else { Door::Review };
+        errands.push(Errand::Go(door(summary.name.clone())));
     }
 
     fn create(&mut self, outlook: &Outlook, errands: &mut Errands) {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::Snapshot;
 use crate::text::first_line;
-use crate::transcript::{Block, Item, thread_of};
+use crate::transcript::{Block, Item, label_of, thread_of};
 
 /// The most of a running command's output that is kept, from its end.
 const TAIL_BYTES: usize = 2000;
@@ -102,14 +102,15 @@ impl Job {
             }
             Work::Command(which) => {
                 let command = session.run().and_then(|run| run.command(*which)).unwrap_or_default();
-                (thread_of(*which), format!("$ {command}"))
+                (thread_of(*which), label_of(*which, command))
             }
             Work::Compact(thread) => (Some(*thread), "Compacting the conversation".to_owned()),
             Work::Snapshot => (None, "Recording the files".to_owned()),
             Work::FindChecks => (None, "Looking for the project's tests".to_owned()),
             Work::Rollback { .. } => (None, "Rolling back".to_owned()),
         };
-        let block = label.starts_with("$ ").then(|| Arc::new(Block::running(thread, &label, "")));
+        let is_command = matches!(work, Work::Command(_)) || label.starts_with("$ ");
+        let block = is_command.then(|| Arc::new(Block::running(thread, &label, "")));
         let doing = Doing { thread, words: first_line(&label).0.into(), since: session.updated };
         Self { work, doing, label, block, tail: String::new(), ended: false }
     }

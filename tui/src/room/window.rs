@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use countersign_store::Seq;
 use countersign_store::event::Entry;
+use countersign_store::{Seq, UserName};
 
 use crate::transcript::{Block, Item, implies};
 
@@ -34,6 +34,11 @@ impl Window {
         } else if let Some(block) = streamed.or_else(|| Block::of(entry).map(Arc::new)) {
             self.items.push(Item { seq: entry.seq, block });
         }
+    }
+
+    pub fn has_deed_of(&self, person: &UserName, after: Seq) -> bool {
+        let mut later = self.items.iter().rev().take_while(|item| item.seq > after);
+        later.any(|item| item.block.entry().is_some_and(|entry| entry.by.as_ref() == Some(person)))
     }
 
     pub fn trim(&mut self) {

@@ -1,17 +1,18 @@
 //! Puts a session's frame together.
 
+use countersign_store::Role;
 use countersign_store::session::Mode;
-use countersign_store::{ADD_A_MODEL, Role, Seq};
+use jiff::Timestamp;
 use ratatui_core::text::{Line, Span};
 
 use super::chrome::{self, Chrome, Occasion, Panel};
-use super::{Visit, board, scene, status, waiting};
+use super::{Notice, Visit, board, scene, status, waiting, welcome};
 use crate::app::{Errand, Errands, Outlook};
 use crate::composer::slash::{Purpose, command_in};
 use crate::terminal::{Cursor, Frame, Row, Size};
 use crate::text::{truncate, width, wrap};
 use crate::transcript::{Block, Look};
-use crate::{aside, markdown, theme};
+use crate::{aside, theme};
 
 const MOST_BANNERS: usize = 3;
 /// A screen with fewer rows has none to spare for air.
@@ -84,7 +85,7 @@ impl Visit {
             lines
                 .extend(self.dialog.is_none().then(|| self.standing(outlook, columns)).into_iter().flatten());
         }
-        lines.extend(self.notice_lines(columns));
+        lines.extend(self.notice_lines(outlook.now, columns));
         lines.push(self.rule(columns));
         let mut bottom =
             Panel { rows: lines.into_iter().map(|line| Row::inset(line, width)).collect(), cursor: None };
@@ -108,7 +109,7 @@ impl Visit {
             made_for,
             look: look(self.unfolded, outlook),
             top,
-            welcome: self.welcome(outlook),
+            welcome: welcome::rows(&self.snapshot, outlook),
             popup,
             bottom,
         }
@@ -124,10 +125,11 @@ impl Visit {
         lines
     }
 
-    fn notice_lines(&self, columns: usize) -> Vec<Line<'static>> {
-        let Some((text, style)) = &self.notice else { return Vec::new() };
-        let lines =
-            text.lines().flat_map(|line| wrap(&Line::styled(line, *style), columns, &Line::default()));
+    fn notice_lines(&mut self, now: Timestamp, columns: usize) -> Vec<Line<'static>> {
+        let Some(Notice { text, warns, shown }) = &mut self.notice else { return Vec::new() };
+        shown.get_or_insert(now);
+        let style = if *warns { theme::WARN } else { theme::PLAIN };
+        let lines = text.lines().flat_map(|line| wrap(&Line::styled(line, style), columns, &Line::default()));
         lines.take(6).collect()
     }
 
@@ -169,6 +171,9 @@ impl Visit {
             Purpose::Prompt if self.snapshot.facts.model.is_none() => {
                 ("›", accent, "/ for commands · tab to chat")
             }
+            Purpose::Prompt if self.agent_waits() => {
+                ("›", accent, "The agent waits for an answer: ctrl+o gives it")
+            }
             Purpose::Prompt if session.active_run().is_some() => {
                 ("›", accent, "Tell the run something · tab to chat")
             }
@@ -181,31 +186,5 @@ impl Visit {
         editor.set_prompt(Line::styled(format!(" {prompt} "), style.bold()));
         editor.set_placeholder(placeholder);
         Panel::of(editor.view(outlook.size.width, outlook.size.height / 3))
-    }
-
-    fn welcome(&self, outlook: &Outlook) -> Vec<Row> {
-        let session = &self.snapshot.session;
-        if session.seq > Seq(1) || outlook.me.role < Role::Member {
-            return Vec::new();
-        }
-        let text = match (&self.snapshot.facts.model, session.mode) {
-            (None, _) => format!(
-                "**No model is configured.** To add one, {ADD_A_MODEL}.\n\nPlans that people write work without one: \
-                 type `/plan submit` and paste it, or run `ssh HOST plan submit {} < plan.md`.",
-                session.name
-            ),
-            (Some(_), Mode::Plan) => {
-                "**Describe a change.** The agent studies the code and hands over a plan. \
-                 Nothing changes until someone agrees to it."
-                    .to_owned()
-            }
-            (Some(_), Mode::Build) => "**Say what to do.** The agent edits files and runs commands; \
-                 `/undo` takes a turn back."
-                .to_owned(),
-        };
-        let text = text + "\n\n`/` commands · `@` files and people · `!` shell · `?` keys";
-        let mut stream = markdown::Stream::new(outlook.size.width.saturating_sub(1).min(80), 3);
-        stream.push(&text);
-        [Row::default()].iter().chain(stream.rows()).cloned().collect()
     }
 }

@@ -9,18 +9,20 @@ mod layers;
 mod news;
 mod notepad;
 mod offers;
+mod results;
 mod sending;
 mod status;
 mod waiting;
+mod welcome;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use countersign_store::db::Bookmark;
 use countersign_store::event::Entry;
+use countersign_store::session::{About, ThreadId};
 use countersign_store::{Seq, SessionName};
 use jiff::Timestamp;
-use ratatui_core::style::Style;
 
 use self::chrome::Chrome;
 use self::dialog::Dialog;
@@ -33,7 +35,7 @@ use crate::composer::slash::Intent;
 use crate::review::Opening;
 use crate::room::{Activity, Seat, Snapshot};
 use crate::screen::Scene;
-use crate::theme;
+
 use crate::transcript::Transcript;
 
 pub struct Arrival {
@@ -60,8 +62,7 @@ pub(crate) struct Visit {
     /// The topmost is last.
     layers: Vec<Layer>,
     sent: Vec<Sent>,
-    /// Shown until the next key.
-    notice: Option<(String, Style)>,
+    notice: Option<Notice>,
     /// The sessions in which something waits for this person.
     wanted_in: Vec<SessionName>,
     stop_offered: bool,
@@ -70,6 +71,14 @@ pub(crate) struct Visit {
     typing_until: Option<Timestamp>,
     /// Dropped when anything but streamed text changes.
     chrome: Option<Chrome>,
+}
+
+/// A few words above the composer. They stay until the next key, or unless they warn, until newer news.
+struct Notice {
+    text: String,
+    warns: bool,
+    /// When it was first drawn.
+    shown: Option<Timestamp>,
 }
 
 impl Visit {
@@ -137,12 +146,19 @@ impl Visit {
         }
     }
 
+    /// Whether the agent hears nothing until a question of its own is answered.
+    fn agent_waits(&self) -> bool {
+        let mut open = self.snapshot.session.questions.open.iter();
+        open.any(|question| matches!(question.about, About::Call { thread: ThreadId::Main, .. }))
+    }
+
     fn tell(&mut self, text: &str) {
-        (self.notice, self.chrome) = (Some((text.to_owned(), theme::PLAIN)), None);
+        (self.notice, self.chrome) =
+            (Some(Notice { text: text.to_owned(), warns: false, shown: None }), None);
     }
 
     pub fn warn(&mut self, text: &str) {
-        (self.notice, self.chrome) = (Some((text.to_owned(), theme::WARN)), None);
+        (self.notice, self.chrome) = (Some(Notice { text: text.to_owned(), warns: true, shown: None }), None);
     }
 
     pub fn list(&mut self, sessions: &[Listing]) {

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use countersign_store::event::{Entry, Event, ReviewEvent, SessionEvent, TurnEvent};
 use countersign_store::session::Waiting;
 use countersign_store::{Actor, UserName};
+use jiff::SignedDuration;
 
 use super::Visit;
 use crate::app::{Errands, Outlook};
 use crate::room::Snapshot;
 use crate::transcript::mentions;
+
+const TIME_TO_READ: SignedDuration = SignedDuration::from_secs(5);
 
 impl Visit {
     pub(super) fn refresh(&mut self, outlook: &Outlook, errands: &mut Errands) {
@@ -29,6 +32,8 @@ impl Visit {
             {
                 top.screen.overhear(by, text);
             }
+            let is_read = |shown| outlook.now.duration_since(shown) >= TIME_TO_READ;
+            self.notice.take_if(|notice| !notice.warns && notice.shown.is_some_and(is_read));
             self.refresh_dialog();
         }
         self.refresh_layers(outlook, errands);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use countersign_store::Role;
 use countersign_store::command::{Command, PlanCommand, RollbackOptions, RunCommand};
 use countersign_store::permission::Preview;
-use countersign_store::session::{Action, Answer, Question, QuestionKind, Revision, Session};
+use countersign_store::session::{Action, Answer, Origin, Question, QuestionKind, Revision, Session};
 use countersign_store::text::list;
+use countersign_store::{Role, Seq};
 
 use super::dialog::{Choice, Dialog, Subject};
 use crate::composer::slash::Intent;
@@ -24,7 +24,8 @@ pub(super) fn question(session: &Session, question: &Arc<Question>, role: Role) 
     };
     let (mut text, mut choices) = (question.text.clone(), Vec::new());
     if let Some(Answer { by, action, text: words }) = &question.proposal {
-        text += &format!("\n{by} answered {}, and a second person must do the same. {words}", action.label());
+        text += &format!("\n{by} answered {}, and a second person must do the same.", action.label());
+        text.extend((!words.is_empty()).then(|| format!("\n“{words}”")));
         choices.extend(
             (role >= action.role()).then(|| choice(&format!("Agree with {by}"), "", answer(*action, words))),
         );
@@ -125,7 +126,12 @@ pub(super) fn rollback(session: &Session, listed: &Command, listing: &str) -> Op
     let label = if options.delete_created { "Roll back, and delete these" } else { "Roll back" };
     let mut choices =
         vec![choice("Cancel", "", None), choice(label, "", again(RollbackOptions { yes: true, ..*options }))];
-    if !options.delete_created {
+    let origin = match listed {
+        Command::Undo { .. } => session.ledger.to_undo(true),
+        _ => session.run().map(|run| Origin::Run(run.revision)),
+    };
+    let mut changes = origin.into_iter().flat_map(|origin| session.ledger.since(origin, Seq::default()));
+    if !options.delete_created && changes.any(|change| change.before.is_none()) {
         let deleting = again(RollbackOptions { yes: false, delete_created: true });
         choices.push(choice("Also delete created files…", "lists them first", deleting));
     }

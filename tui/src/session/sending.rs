@@ -1,34 +1,33 @@
-//! Acting on what a person has entered, and showing what comes of it.
+//! Acting on what a person has entered.
 
-use countersign_store::Refusal;
+use countersign_store::Seq;
 use countersign_store::command::{Command, SessionCommand};
 use countersign_store::session::Mode;
 
 use super::layers::Kind;
 use super::{Visit, offers};
 use crate::app::{Errand, Errands, Outlook, Ticket};
-use crate::aside;
 use crate::changes::ChangesScreen;
 use crate::composer::help;
 use crate::composer::slash::{Intent, Purpose, Reading, Unread};
 use crate::pager::{Format, Pager};
 use crate::review::ReviewScreen;
-use crate::screen::{Replied, Reply, Request};
-
-/// Output of more lines than this gets the pager.
-const NOTICE_LINES: usize = 3;
+use crate::screen::Request;
 
 /// A request that has yet to be answered.
 pub(super) struct Sent {
-    ticket: Ticket,
-    words: Option<Words>,
-    output: Output,
-    then: Vec<Intent>,
+    pub ticket: Ticket,
+    /// The last entry before it.
+    pub after: Seq,
+    pub words: Option<Words>,
+    pub output: Output,
+    pub then: Vec<Intent>,
 }
 
 /// What becomes of what it prints.
-enum Output {
+pub(super) enum Output {
     Dropped,
+    /// Unless it is one line, and the transcript has just said the same.
     Shown,
     Searched(String),
 }
@@ -84,7 +83,8 @@ impl Visit {
             Some(intent) => return self.turn_to(intent, outlook, errands),
             None => return,
         };
-        self.sent.push(Sent { ticket: errands.ask(request), words, output, then: intents.collect() });
+        let after = self.snapshot.session.seq;
+        self.sent.push(Sent { ticket: errands.ask(request), after, words, output, then: intents.collect() });
     }
 
     fn turn_to(&mut self, intent: Intent, outlook: &Outlook, errands: &mut Errands) {
@@ -100,7 +100,9 @@ impl Visit {
                 self.page(Pager::new("Help", help(outlook.me.role), Format::Markdown), outlook, errands)
             }
             Intent::Review(_) if session.review.latest().is_none() => {
-                self.tell("There is no plan to review yet.")
+                let elsewhere = self.wanted_in.iter().find(|name| **name != session.name);
+                let elsewhere = elsewhere.map(|name| format!(" {name} waits for you: ctrl+g lists it."));
+                self.tell(&format!("There is no plan to review here yet.{}", elsewhere.unwrap_or_default()));
             }
             Intent::Review(opening) => {
                 self.open(
@@ -125,90 +127,7 @@ impl Visit {
         }
     }
 
-    fn page(&mut self, pager: Pager, outlook: &Outlook, errands: &mut Errands) {
+    pub(super) fn page(&mut self, pager: Pager, outlook: &Outlook, errands: &mut Errands) {
         self.open(Kind::Other, |_| Box::new(pager), outlook, errands);
-    }
-
-    pub fn replied(
-        &mut self,
-        ticket: Ticket,
-        request: Request,
-        result: Replied,
-        outlook: &Outlook,
-        errands: &mut Errands,
-    ) {
-        self.refresh(outlook, errands);
-        self.chrome = None;
-        let Some(sent) = self.sent.extract_if(.., |sent| sent.ticket == ticket).next() else {
-            if let (Err(refusal), false) = (&result, self.layers.iter().any(|layer| layer.ticket == ticket)) {
-                self.warn(&refusal.message);
-            }
-            return self.on_layer(ticket, outlook, errands, |screen, scene, effects| {
-                screen.replied(request, result, scene, effects);
-            });
-        };
-        match (result, request, sent.output) {
-            (Err(refusal), ..) => return self.refused(&refusal, sent.words),
-            (Ok(Reply::Printed(output)), Request::Run { command, json, .. }, Output::Shown) => {
-                self.show(&command, json, output, outlook, errands);
-            }
-            (Ok(Reply::Printed(log)), _, Output::Searched(words)) => {
-                let mut pager = Pager::new("Transcript", log, Format::Plain);
-                aside(|| pager.find_last(&words, outlook.size));
-                self.page(pager, outlook, errands);
-            }
-            (Ok(_), ..) => {}
-        }
-        self.perform(sent.then, sent.words, outlook, errands);
-    }
-
-    fn refused(&mut self, refusal: &Refusal, words: Option<Words>) {
-        let in_history = match words {
-            Some(Words::Draft(text, purpose)) if self.notepad.give_back(&text, purpose) => false,
-            Some(Words::Draft(..) | Words::Answer) => true,
-            None => false,
-        };
-        self.warn(&format!(
-            "{}{}",
-            refusal.message,
-            if in_history { " (↑ brings back your words)" } else { "" }
-        ));
-    }
-
-    /// A request is carried out even if its sender leaves, but not what was to follow it.
-    pub(super) fn give_back_unanswered(&mut self) {
-        for sent in std::mem::take(&mut self.sent) {
-            if let Some(Words::Draft(text, purpose)) =
-                sent.words.filter(|_| matches!(sent.then[..], [Intent::Do(_), ..]))
-            {
-                self.notepad.give_back(&text, purpose);
-            }
-        }
-    }
-
-    fn show(
-        &mut self,
-        command: &Command,
-        json: bool,
-        output: String,
-        outlook: &Outlook,
-        errands: &mut Errands,
-    ) {
-        if let Some(dialog) = offers::rollback(&self.snapshot.session, command, &output).filter(|_| !json) {
-            // It would take the keys from someone who has gone on typing.
-            if self.notepad.composer.text().is_empty() && self.dialog.is_none() {
-                return self.dialog = Some(dialog);
-            }
-        }
-        let is_short =
-            output.lines().count() <= NOTICE_LINES && output.len() <= NOTICE_LINES * outlook.size.width;
-        if is_short {
-            return self.tell(output.trim_end());
-        }
-        self.page(
-            Pager::output(self.snapshot.session.name.as_str(), command, json, output),
-            outlook,
-            errands,
-        );
     }
 }

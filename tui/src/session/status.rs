@@ -2,6 +2,7 @@
 
 use countersign_store::Role;
 use countersign_store::session::ThreadId;
+use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
 use crate::app::Outlook;
@@ -13,20 +14,26 @@ const STOP: &str = " · ctrl+c stops";
 const WIDEST_WORDS: usize = 64;
 
 pub(super) fn line(snapshot: &Snapshot, outlook: &Outlook, columns: usize) -> Line<'static> {
-    let (session, accent) = (&snapshot.session, theme::accent(snapshot.session.mode));
-    let mut left = Line::from(Span::styled(session.mode.to_string().to_uppercase(), accent.bold()));
+    let session = &snapshot.session;
+    // Where only runs may write, the mode stays plan while one does.
+    let (mode, accent) = match session.active_run().filter(|_| snapshot.facts.rules.runs_only()) {
+        Some(_) => ("RUN".to_owned(), theme::BUILD),
+        None => (session.mode.to_string().to_uppercase(), theme::accent(session.mode)),
+    };
+    let mut left = Line::from(Span::styled(mode, accent.bold()));
     left.spans.extend(session.setup.agent.iter().map(|agent| Span::styled(format!(" {agent}"), accent)));
     let room = columns.saturating_sub(line_width(&left));
-    left.spans.extend(state(snapshot, outlook, room));
+    left.spans.extend(state(snapshot, outlook, accent, room));
     justify(&left, &model(snapshot, columns.saturating_sub(line_width(&left) + 2)), columns)
 }
 
-fn state(snapshot: &Snapshot, outlook: &Outlook, room: usize) -> Vec<Span<'static>> {
-    let (role, accent) = (outlook.me.role, theme::accent(snapshot.session.mode));
+fn state(snapshot: &Snapshot, outlook: &Outlook, accent: Style, room: usize) -> Vec<Span<'static>> {
+    let role = outlook.me.role;
     let say = |words: String, style| vec![Span::styled(format!(" · {words}"), style)];
     match (&snapshot.facts.queued_behind, snapshot.doing.first()) {
         (Some(writer), _) => say(format!("Queued behind {writer}"), theme::WARN),
         (None, None) if role < Role::Member => say(format!("you are a {role}"), theme::MUTED),
+        (None, None) if snapshot.facts.rules.runs_only() => Vec::new(),
         (None, None) => say("shift+tab".to_owned(), theme::MUTED),
         (None, Some(Doing { thread: Some(ThreadId::Step(_)), .. })) => {
             say("Running the plan…".to_owned(), accent)
@@ -44,9 +51,12 @@ fn state(snapshot: &Snapshot, outlook: &Outlook, room: usize) -> Vec<Span<'stati
     }
 }
 
-/// As much of its end as fits.
+/// As much of its end as fits. While steps are at work, the context is that of the fullest.
 fn model(snapshot: &Snapshot, room: usize) -> Line<'static> {
-    let used = snapshot.session.thread(ThreadId::Main).map_or(0, |main| main.context_tokens);
+    let session = &snapshot.session;
+    let steps = session.threads.iter().filter(|thread| matches!(thread.id, ThreadId::Step(_)));
+    let fullest = steps.filter(|step| step.busy()).max_by_key(|step| step.context_tokens);
+    let used = fullest.or(session.thread(ThreadId::Main)).map_or(0, |thread| thread.context_tokens);
     let mut parts = match &snapshot.facts.model {
         Some((name, size)) => vec![name.clone(), format!("{} of {}", thousands(used), thousands(*size))],
         None => vec!["no model".to_owned()],

@@ -28,7 +28,7 @@ pub(crate) struct Block {
     pub thread: Option<ThreadId>,
     /// A line or so, which needs no space between it and another such.
     pub(super) slight: bool,
-    /// Says whose work it is, for when it follows another step's.
+    /// Says whose work it is, for when it follows anything else.
     pub(super) step_tag: Option<Row>,
     bytes: usize,
     content: Content,
@@ -57,6 +57,14 @@ pub(crate) fn thread_of(command: RunCommand) -> Option<ThreadId> {
     match command {
         RunCommand::Step(step, _) => Some(ThreadId::Step(step)),
         RunCommand::Check(_) => None,
+    }
+}
+
+/// Sets a plan's own commands apart from those that the agent chose.
+pub(crate) fn label_of(of: RunCommand, command: &str) -> String {
+    match of {
+        RunCommand::Step(..) => format!("Planned $ {command}"),
+        RunCommand::Check(_) => format!("Check $ {command}"),
     }
 }
 

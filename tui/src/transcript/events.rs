@@ -3,7 +3,8 @@
 use countersign_store::RevisionNumber;
 use countersign_store::chat::Ending;
 use countersign_store::event::{
-    Cause, Entry, Event, LedgerEvent, Proposal, QuestionEvent, ReviewEvent, RunEvent, SessionEvent, TurnEvent,
+    AgentEvent, Cause, Entry, Event, LedgerEvent, Proposal, QuestionEvent, ReviewEvent, RunEvent,
+    SessionEvent, TurnEvent,
 };
 use countersign_store::session::{Action, Outcome, QuestionKind, RunReport};
 use countersign_store::text::count;
@@ -11,7 +12,7 @@ use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
 use super::page::Page;
-use super::{calls, speech};
+use super::{calls, label_of, speech};
 use crate::text::truncate;
 use crate::{markdown, theme};
 
@@ -24,15 +25,20 @@ pub(super) fn is_shown(entry: &Entry) -> bool {
         if matches!(tool.as_str(), "exit_plan" | "ask_user" | "todo" | "goal") && output.ending == Ending::Done)
 }
 
-/// That a run has started says that its plan is signed, and that the mode is build.
+/// Whether `entry` says all that the one just before it did.
 pub(crate) fn implies(entry: &Entry, earlier: &Entry) -> bool {
-    matches!(entry.event, Event::Run(RunEvent::RunStarted { .. }))
-        && entry.at == earlier.at
-        && matches!(
-            earlier.event,
+    match (&entry.event, &earlier.event) {
+        (
+            Event::Run(RunEvent::RunStarted { .. }),
             Event::Review(ReviewEvent::PlanApproved { .. })
-                | Event::Session(SessionEvent::ModeChanged { .. })
-        )
+            | Event::Session(SessionEvent::ModeChanged { .. }),
+        ) => entry.at == earlier.at,
+        (
+            Event::Question(QuestionEvent::Answered { question: id, .. }),
+            Event::Question(QuestionEvent::Asked { question }),
+        ) => question.id == *id && question.kind == QuestionKind::Permission,
+        _ => false,
+    }
 }
 
 pub(super) fn is_slight(entry: &Entry) -> bool {
@@ -64,8 +70,8 @@ pub(super) fn write(page: &mut Page, entry: &Entry) {
             speech::write(page, &Span::styled("┆", theme::MUTED), head, text, theme::EMPHASIS);
         }
         Event::Turn(TurnEvent::CallEnded { label, output, .. }) => calls::ended(page, label, output),
-        Event::Run(RunEvent::CommandEnded { command, output, .. }) => {
-            calls::ended(page, &format!("$ {command}"), output);
+        Event::Run(RunEvent::CommandEnded { of, command, output }) => {
+            calls::ended(page, &label_of(*of, command), output);
         }
         Event::Turn(TurnEvent::Commanded { .. }) => tell(page, entry, "ran a command"),
         Event::Review(ReviewEvent::PlanProposed(proposal)) => plan_card(page, entry, proposal),
@@ -105,13 +111,19 @@ fn tell(page: &mut Page, entry: &Entry, words: &str) {
     let (first, rest) = words.split_once('\n').unwrap_or((words, ""));
     let mut line = signed(page, entry, if entry.by.is_some() { "  " } else { "" });
     line.push_span(Span::styled(first.to_owned(), style));
-    if let Event::Ledger(LedgerEvent::Snapshotted { .. }) = entry.event {
-        line.push_span(Span::styled(" · /changes · /undo", theme::MUTED));
-    }
+    line.push_span(Span::styled(next_step(entry), theme::MUTED));
     page.marked_rows(Span::styled(mark, style), page.folded(&line, TOLD_ROWS));
     // A failed step's output has just been shown with its command.
     if !matches!(entry.event, Event::Run(RunEvent::StepEnded { .. })) {
         speech::lines(page, &Span::raw(" "), rest, style);
+    }
+}
+
+fn next_step(entry: &Entry) -> &'static str {
+    match entry.event {
+        Event::Ledger(LedgerEvent::Snapshotted { .. }) => " · /changes · /undo",
+        Event::Agent(AgentEvent::GoalSet { .. }) if entry.by.is_some() => " · /goal continue starts on it",
+        _ => "",
     }
 }
 

@@ -12,11 +12,11 @@ use std::sync::{Arc, Mutex};
 
 use countersign_store::Seq;
 use countersign_store::event::Entry;
-use countersign_store::session::ThreadId;
+
 use ratatui_core::text::Line;
 
 use self::block::Layout;
-pub(crate) use self::block::{Block, Item, thread_of};
+pub(crate) use self::block::{Block, Item, label_of, thread_of};
 pub(crate) use self::events::implies;
 pub(crate) use self::page::Look;
 pub(crate) use self::speech::mentions;
@@ -175,7 +175,7 @@ impl Transcript {
         if above.seq < self.unread.start && self.unread.contains(&item.seq) {
             gap.push(self.unread_line.clone());
         }
-        if above.block.thread != item.block.thread && matches!(above.block.thread, Some(ThreadId::Step(_))) {
+        if above.block.thread != item.block.thread {
             gap.extend(item.block.step_tag.clone());
         }
         gap

@@ -67,6 +67,21 @@ fn the_lobby_lists_first_what_waits_for_you() {
 }
 
 #[test]
+fn each_switch_between_steps_is_marked() {
+    let mut it = Sitting::new("alice", 80, 24);
+    let says = |step, text: &str| TurnEvent::Replied {
+        thread: ThreadId::Step(countersign_store::StepNumber(step)),
+        heard: 0,
+        reply: Reply { blocks: vec![Block::Text(text.into())], ..Reply::default() },
+    };
+    it.happens(says(1, "One."));
+    it.meanwhile("bob", |rules, bob| rules.say(bob, "between").unwrap());
+    it.happens(says(2, "Two."));
+    it.happens(says(2, "More."));
+    it.shows("step 2\n   Two.\n\n   More.");
+}
+
+#[test]
 fn a_token_changes_one_row_and_the_commit_moves_none() {
     let mut it = Sitting::new("alice", 80, 24);
     it.meanwhile("alice", |rules, alice| rules.prompt(alice, "Hello").unwrap());
@@ -116,7 +131,7 @@ fn a_banner_says_what_its_first_line_leaves_out() {
     let mut it = Sitting::new("alice", 80, 24);
     it.submit("# Export\n## Questions\n1. Which separator?\n");
     it.shows("by bob · 1 question").shows("waits for review · 1 question");
-    it.asks_to_run("cat >> notes <<END\nmore\nEND");
+    it.asks_to_run("cat >> notes <<END\nmore\nEND", About::Start);
     it.app.outlook.size = Size::new(42, 20);
     it.shows("▌ ? cat >> notes <<END +2 lines · ctrl+o");
 }

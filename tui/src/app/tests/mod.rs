@@ -1,5 +1,6 @@
 //! The lobby and the session as a person drives them, with the real rules behind the room.
 
+mod hints;
 mod looks;
 mod races;
 mod scrolling;
@@ -75,14 +76,14 @@ impl Sitting {
     }
 
     fn asks_permission(&mut self) {
-        self.asks_to_run("make deploy");
+        self.asks_to_run("make deploy", About::Start);
     }
 
-    fn asks_to_run(&mut self, command: &str) {
+    fn asks_to_run(&mut self, command: &str, about: About) {
         let question = Question {
             id: self.stage.session.questions.last.next(),
             kind: QuestionKind::Permission,
-            about: About::Start,
+            about,
             text: "Run a command: it can change files".into(),
             preview: Some(Preview::Command(command.into())),
             options: Vec::new(),

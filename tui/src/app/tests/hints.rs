@@ -1,0 +1,71 @@
+//! What a session says beside its transcript, and when it stops saying it.
+
+use countersign_store::RevisionNumber;
+use countersign_store::chat::CallId;
+use countersign_store::command::SessionCommand;
+
+use countersign_store::session::{Action, ThreadId};
+
+use super::*;
+use crate::screen::Reply;
+
+/// Enters a line, and has the server answer it once `effect` has happened.
+fn enter(it: &mut Sitting, line: &str, printed: &str, effect: impl FnOnce(&mut Decision, &Actor)) {
+    let (ticket, command) = it.press(line).press("\r").asked().remove(0);
+    it.meanwhile("alice", effect);
+    it.app.replied(ticket, Request::run(command), Ok(Reply::Printed(printed.into())));
+}
+
+#[test]
+fn an_answer_gives_way_to_news_once_there_has_been_time_to_read_it() {
+    let mut it = Sitting::new("alice", 80, 24);
+    enter(&mut it, "/whoami", "alice, admin", |_, _| ());
+    for (second, stays) in [(0, true), (1, true), (9, false)] {
+        it.app.outlook.now = Timestamp::from_second(second).unwrap();
+        it.meanwhile("bob", |rules, bob| rules.say(bob, "news").unwrap());
+        assert_eq!(it.shown().contains("alice, admin"), stays);
+    }
+}
+
+#[test]
+fn what_the_transcript_says_is_not_said_again() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.submit(PLAN);
+    enter(&mut it, "/plan skip", "Skipped.", |rules, alice| rules.skip(alice, RevisionNumber(1)).unwrap());
+    assert!(!it.shows("skipped revision 1").shown().contains("Skipped."));
+
+    it.asks_permission();
+    it.meanwhile("bob", |rules, bob| _ = rules.answer(bob, QuestionId(1), Action::Deny, "").unwrap());
+    assert!(!it.shows("make deploy").shown().contains("Run a command"));
+}
+
+#[test]
+fn a_prompt_behind_the_agents_question_is_told_to_wait() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.asks_to_run("make", About::Call { thread: ThreadId::Main, call: CallId("1".into()) });
+    it.shows("› The agent waits for an answer");
+    enter(&mut it, "The first", "Sent.", |_, _| ());
+    it.shows("Your message waits until");
+}
+
+#[test]
+fn a_run_under_a_strict_rule_is_not_called_planning() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.stage.facts.rules.author_may_approve = false;
+    it.room.amend_facts(|facts| facts.clone_from(&it.stage.facts));
+    it.submit(PLAN);
+    it.meanwhile("rita", |rules, rita| {
+        _ = rules.approve(rita, RevisionNumber(1), Default::default()).unwrap()
+    });
+    it.shows("\n RUN · ");
+}
+
+#[test]
+fn a_new_session_is_named_as_typed_or_else_for_its_maker() {
+    for (line, start) in [("/new --worktree --mode build perf\r", "perf"), ("/new --mode build\r", "alice-")]
+    {
+        let asked = Sitting::new("alice", 80, 24).press(line).asked();
+        let [(_, Command::Session(SessionCommand::New { name, .. }))] = &asked[..] else { panic!("{line}") };
+        assert!(name.as_str().starts_with(start), "{name}");
+    }
+}
