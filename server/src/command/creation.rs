@@ -75,9 +75,11 @@ pub(super) async fn delete(caller: &mut Caller<'_>, name: &SessionName, yes: boo
     }
     if let Some(Worktree { path, .. }) = session.worktree.clone() {
         let unsaved = format!("{name}'s worktree has uncommitted changes; commit or roll them back first");
-        let remove = move || match vcs::worktree::is_clean(&path)? {
-            true => Ok(vcs::worktree::remove(&session.workspace.path, &path)?),
-            false => Err(Refusal::conflict(unsaved)),
+        let remove = move || {
+            if !vcs::worktree::is_clean(&path)? {
+                return Err(Refusal::conflict(unsaved));
+            }
+            Ok(vcs::worktree::remove(&session.workspace.path, &path)?)
         };
         blocking(remove).await?;
     }

@@ -3,7 +3,7 @@
 use countersign_store::command::UserCommand;
 use countersign_store::db::Invitation;
 use countersign_store::text::{count, list};
-use countersign_store::{Key, Refusal, Role};
+use countersign_store::{Actor, Key, Person, Refusal, Role, UserName};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
@@ -16,23 +16,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
     let (hub, actor) = (caller.hub.clone(), caller.actor.clone());
     match command {
         UserCommand::Add { name, role, email, certificate } => {
-            let email = email.map(address).transpose()?;
-            let keys = if certificate { Vec::new() } else { keys(caller).await? };
-            let (with, counted) = match keys.len() {
-                0 => ("a certificate".to_owned(), "a certificate".to_owned()),
-                number => (fingerprints(&keys), count(number, "key")),
-            };
-            let (what, line) = (
-                format!("added {name} as {role}, with {with}"),
-                hub.ssh_line(certificate.then(|| name.as_str())),
-            );
-            let words = format!("Added {name} as {role}, with {counted}. They get in with `{line}`.");
-            let add = hub.change_people(&actor, what, move |db| {
-                db.enrol(&name, role, &keys)?;
-                email.map_or(Ok(()), |email| db.set_email(&name, &email))
-            });
-            add.await?;
-            caller.done(words).await
+            add(caller, name, role, email, certificate).await
         }
         UserCommand::Invite { name, role, hours } => {
             let (login, expires) = hub.invite(&actor, Invitation { name: name.clone(), role }, hours).await?;
@@ -41,19 +25,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
                 format!("Send {name} this line. It works once, until {}:\n{command}", moment(expires));
             caller.show(&json!({ "login": login, "command": command, "expires": expires }), words).await
         }
-        UserCommand::List => {
-            let roster = hub.roster();
-            let rows = roster.people.iter().map(|person| {
-                let keys: Vec<&str> = person.keys.iter().map(|key| key.fingerprint.as_str()).collect();
-                [
-                    person.name.to_string(),
-                    person.role.to_string(),
-                    person.email.clone().unwrap_or_default(),
-                    keys.join(" "),
-                ]
-            });
-            caller.show(&roster.people, table(rows, "Nobody yet.")).await
-        }
+        UserCommand::List => roster(caller).await,
         UserCommand::Role { name, role, .. } => {
             let a = if role == Role::Admin { "an" } else { "a" };
             let words = format!("{name} is now {a} {role}.");
@@ -88,11 +60,44 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
     }
 }
 
+async fn add(
+    caller: &mut Caller<'_>,
+    name: UserName,
+    role: Role,
+    email: Option<String>,
+    certificate: bool,
+) -> Result<(), Refusal> {
+    let email = email.map(address).transpose()?;
+    let keys = if certificate { Vec::new() } else { keys(caller).await? };
+    let (with, counted) = match keys.len() {
+        0 => ("a certificate".to_owned(), "a certificate".to_owned()),
+        number => (fingerprints(&keys), count(number, "key")),
+    };
+    let line = caller.hub.ssh_line(certificate.then(|| name.as_str()));
+    let words = format!("Added {name} as {role}, with {counted}. They get in with `{line}`.");
+    let what = format!("added {name} as {role}, with {with}");
+    let added = caller.hub.change_people(&caller.actor, what, move |db| {
+        db.enrol(&name, role, &keys)?;
+        email.map_or(Ok(()), |email| db.set_email(&name, &email))
+    });
+    added.await?;
+    caller.done(words).await
+}
+
+async fn roster(caller: &mut Caller<'_>) -> Result<(), Refusal> {
+    let roster = caller.hub.roster();
+    let rows = roster.people.iter().map(|Person { name, role, email, keys }| {
+        let keys: Vec<&str> = keys.iter().map(|key| key.fingerprint.as_str()).collect();
+        [name.to_string(), role.to_string(), email.clone().unwrap_or_default(), keys.join(" ")]
+    });
+    caller.show(&roster.people, table(rows, "Nobody yet.")).await
+}
+
 impl Hub {
     /// Gives the login name that works once, and when it expires.
     pub async fn invite(
         &self,
-        actor: &countersign_store::Actor,
+        actor: &Actor,
         invitation: Invitation,
         hours: u16,
     ) -> Result<(String, Timestamp), Refusal> {

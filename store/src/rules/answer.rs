@@ -41,11 +41,7 @@ impl Decision<'_> {
             actor.require(Role::Member)?;
         }
         if self.policy.review.two_person() && widens(&question, action, &text) {
-            if actor.is_console() {
-                return Err(Refusal::forbidden(
-                    "the console is nobody, and cannot widen a run; connect over ssh as yourself",
-                ));
-            }
+            self.need_a_person(actor, "widen a run")?;
             if seconded.is_none() {
                 self.propose_answer(actor, &question, action, text.clone());
             }

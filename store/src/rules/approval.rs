@@ -73,11 +73,7 @@ impl Decision<'_> {
 
     fn sign(&mut self, actor: &Actor, revision: &Revision, approval: Approval) -> Result<(), Refusal> {
         let (rules, number) = (self.policy.review, revision.number);
-        if rules.two_person() && actor.is_console() {
-            return Err(Refusal::forbidden(
-                "the console is nobody, and cannot approve here; connect over ssh as yourself",
-            ));
-        }
+        self.need_a_person(actor, "approve here")?;
         if !rules.author_may_approve && revision.authors.contains(&actor.name) {
             return self.endorse(actor, revision, approval);
         }

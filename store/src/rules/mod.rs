@@ -118,6 +118,15 @@ impl<'a> Decision<'a> {
         if self.policy.has_model { Ok(()) } else { Err(Refusal::no_model()) }
     }
 
+    /// Under a two-person rule, anyone at the server's terminal could be either of the two.
+    fn need_a_person(&self, actor: &Actor, to: &str) -> Result<(), Refusal> {
+        if self.policy.review.two_person() && actor.is_console() {
+            let advice = "connect over ssh as yourself";
+            return Err(Refusal::forbidden(format!("the console is nobody, and cannot {to}; {advice}")));
+        }
+        Ok(())
+    }
+
     fn need_open_session(&self) -> Result<(), Refusal> {
         let name = &self.session.name;
         if self.session.archived {
