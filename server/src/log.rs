@@ -34,8 +34,8 @@ pub fn start(folder: Option<&Path>, json: bool) -> Result<(), Refusal> {
     let log = if json { log.json().flatten_event(true).boxed() } else { log.with_ansi(coloured).boxed() };
     let latest = fmt::layer().with_target(false).with_ansi(false).without_time().with_level(false);
     let latest = latest.with_writer(Latest(Level::INFO));
-    if folder.is_some() {
-        // A panic ends one connection, and must not scribble over the console.
+    if folder.is_some() || json {
+        // A panic ends one connection, and must not scribble over the console or between lines of JSON.
         std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     }
     tracing_subscriber::registry().with(log).with(latest).with(filter).try_init().map_err(Refusal::failed)

@@ -14,10 +14,18 @@ use super::terminal;
 use crate::ssh;
 use crate::viewer::Inbound;
 
+/// What one SSH packet is sure to hold. The server could only hang up on more.
+const LINE_LIMIT: usize = 255 * 1024;
+
 /// Gives the command's exit status.
 pub(super) async fn send(data: &Path, command: &Command, words: Vec<String>) -> Result<u8, Refusal> {
     let words = for_the_server(words);
     let line = shlex::try_join(words.iter().map(String::as_str)).map_err(Refusal::usage)?;
+    if line.len() > LINE_LIMIT {
+        return Err(Refusal::failed(
+            "the command line is over the limit of 255 KiB; give TEXT as - and send it on standard input",
+        ));
+    }
     let server = ssh::local::connect(data).await?;
     let (reader, writer) = server.channel_open_session().await.map_err(Refusal::failed)?.split();
     if terminal::is_present()

@@ -38,7 +38,8 @@ pub(super) async fn serve(
     gone: CancellationToken,
 ) {
     let ((mut reader, writer), _however_it_ends) = (channel.split(), gone.clone().drop_guard());
-    let Some(Some(request)) = gone.run_until_cancelled(read_request(&mut reader)).await else { return };
+    let request = connection.closing.run_until_cancelled(read_request(&mut reader)).await;
+    let Some(request) = request.flatten() else { return };
     let words = text::decode(&request.line).map_err(Refusal::usage).and_then(|line| tree::split(&line));
     let screen = request.terminal.and_then(|size| Some((screen(words.clone().ok()?)?, size)));
     let exchange = Exchange { hub, connection, request, writer, gone };

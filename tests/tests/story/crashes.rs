@@ -114,6 +114,20 @@ async fn a_permission_can_be_given_after_a_crash() {
 }
 
 #[tokio::test]
+async fn a_question_is_on_the_screen_of_whoever_attaches_after_a_crash() {
+    let mut team = Team::start().await;
+    team.model.will([Reply::bash("mkdir made")]);
+    team.alice.does("session new demo --mode build").await;
+    team.alice.does("ask demo --wait go").await;
+    team.restart().await;
+
+    let mut rita = team.rita.open("attach demo").await;
+    rita.shows("ctrl+o").await;
+    rita.press("<ctrl-o>").await;
+    rita.until("the answers", |screen| screen.text().to_lowercase().contains("deny")).await;
+}
+
+#[tokio::test]
 async fn a_call_that_was_cut_short_is_closed_and_not_run_again() {
     let mut team = Team::with_config("[permissions]\nmode = 'full'").await;
     team.model.will([Reply::bash(&format!("echo ran >> ran.txt; {LINGER}"))]);

@@ -45,6 +45,10 @@ async fn a_command_line_may_fill_an_ssh_packet_and_a_longer_one_stores_nothing()
     let text = "a".repeat(255 * 1024);
     team.bob.does(&format!("say demo {text}")).await;
     assert_eq!(team.bob.run(&format!("say demo {}", "b".repeat(300 * 1024))).await.status, None);
+    team.machine
+        .run(&format!("say demo{}", format!(" {}", "b".repeat(100_000)).repeat(3)))
+        .await
+        .fails(1, "255 KiB");
 
     let log = team.vic.does("session log demo").await;
     assert!(log.contains(&text) && !log.contains("bbb"));

@@ -48,6 +48,7 @@ async fn a_terminal_is_given_back_however_its_screen_ends() {
 
     for mut screen in [detached, kicked, shut_down] {
         screen.closes().await;
+        assert!(screen.received().contains("\x1b[?2004h"), "there was no mode to give back");
         let terminal = screen.terminal();
         assert!(!terminal.alternate_screen() && !terminal.bracketed_paste() && !terminal.hide_cursor());
     }
