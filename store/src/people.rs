@@ -67,7 +67,7 @@ pub struct Key {
     pub line: String,
 }
 
-/// Everyone who may come in.
+/// Everyone who may come in, in the order in which they joined.
 #[derive(Clone, Debug, Default)]
 pub struct Roster {
     pub people: Vec<Person>,

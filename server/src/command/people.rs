@@ -85,12 +85,13 @@ async fn add(
 }
 
 async fn roster(caller: &mut Caller<'_>) -> Result<(), Refusal> {
-    let roster = caller.hub.roster();
-    let rows = roster.people.iter().map(|Person { name, role, email, keys }| {
+    let mut people = caller.hub.roster().people.clone();
+    people.sort_by_key(|person| person.name.as_str().to_lowercase());
+    let rows = people.iter().map(|Person { name, role, email, keys }| {
         let keys: Vec<&str> = keys.iter().map(|key| key.fingerprint.as_str()).collect();
         [name.to_string(), role.to_string(), email.clone().unwrap_or_default(), keys.join(" ")]
     });
-    caller.show(&roster.people, table(rows, "Nobody yet.")).await
+    caller.show(&people, table(rows, "Nobody yet.")).await
 }
 
 impl Hub {

@@ -21,6 +21,8 @@ pub struct Sessions {
     pub(super) loading: tokio::sync::Mutex<()>,
     /// Marked whenever a summary changes.
     pub changed: watch::Sender<()>,
+    /// The few in which something waits. Marked only when that changes, since every viewer listens.
+    pub waiting: watch::Sender<HashMap<SessionId, Arc<Summary>>>,
 }
 
 #[derive(Default)]
@@ -53,13 +55,14 @@ impl Index {
 
 impl Sessions {
     pub fn new(summaries: Vec<(SessionId, Summary)>) -> Self {
-        let mut index = Index::default();
-        summaries.into_iter().for_each(|(id, summary)| index.put(id, summary));
-        Self {
-            index: Mutex::new(index),
+        let sessions = Self {
+            index: Mutex::default(),
             loading: tokio::sync::Mutex::default(),
-            changed: watch::Sender::new(()),
-        }
+            changed: watch::Sender::default(),
+            waiting: watch::Sender::default(),
+        };
+        summaries.into_iter().for_each(|(id, summary)| sessions.add(id, summary));
+        sessions
     }
 
     pub fn summary(&self, id: SessionId) -> Option<Arc<Summary>> {
@@ -92,7 +95,7 @@ impl Sessions {
 
     pub(super) fn add(&self, id: SessionId, summary: Summary) {
         lock(&self.index).put(id, summary);
-        self.changed.send_replace(());
+        self.announce(id);
     }
 
     /// A session that was deleted meanwhile stays deleted.
@@ -102,7 +105,7 @@ impl Sessions {
             index.put(id, summary);
         }
         drop(index);
-        self.changed.send_replace(());
+        self.announce(id);
     }
 
     pub(super) fn remove(&self, id: SessionId) {
@@ -110,7 +113,19 @@ impl Sessions {
         index.forget(id);
         index.live.remove(&id);
         drop(index);
+        self.announce(id);
+    }
+
+    fn announce(&self, id: SessionId) {
         self.changed.send_replace(());
+        self.waiting.send_if_modified(|waiting| {
+            match self.summary(id).filter(|now| !now.waiting.is_empty() && !now.archived) {
+                Some(now) => waiting
+                    .insert(id, now.clone())
+                    .is_none_or(|old| (&old.name, &old.waiting) != (&now.name, &now.waiting)),
+                None => waiting.remove(&id).is_some(),
+            }
+        });
     }
 
     pub(super) fn enlist(&self, live: Arc<LiveSession>) {

@@ -23,11 +23,13 @@ pub(super) async fn read_request(reader: &mut ChannelReadHalf) -> Option<Request
     let mut request = Request::default();
     loop {
         match reader.wait().await? {
-            ChannelMsg::RequestPty { col_width, row_height, .. } => {
+            ChannelMsg::RequestPty { term, col_width, row_height, .. } => {
+                request.no_colour |=
+                    matches!(term.as_str(), "dumb" | "vt100" | "vt102" | "vt220") || term.ends_with("-mono");
                 request.terminal = Some(Size::new(col_width, row_height));
             }
             ChannelMsg::SetEnv { variable_name, variable_value, .. } => match variable_name.as_str() {
-                "NO_COLOR" => request.no_colour = !variable_value.is_empty(),
+                "NO_COLOR" => request.no_colour |= !variable_value.is_empty(),
                 "GIT_PROTOCOL" => request.git_protocol = Some(variable_value),
                 _ => {}
             },

@@ -112,7 +112,7 @@ impl Viewer<'_> {
     /// Each turn draws at most once, so whatever happened while the last frame was in flight shares the next.
     async fn serve(&mut self) -> Result<(), Refusal> {
         let (mut roster, mut settings) = (self.hub.roster.subscribe(), self.hub.settings.subscribe());
-        let mut behind = true;
+        let (mut waiting, mut behind) = (self.hub.sessions.waiting.subscribe(), true);
         while self.exit.is_none() {
             if behind && self.wire.is_free() {
                 behind = false;
@@ -124,18 +124,19 @@ impl Viewer<'_> {
             // A viewer that is behind is owed a frame already.
             let redraw = self.redraw_at().filter(|_| !behind);
             tokio::select! {
-                biased;
-                sent = self.wire.sent() => match sent {
-                    Ok(()) => continue,
-                    Err(_) => break,
-                },
-                Ok(()) = roster.changed() => self.admit_again()?,
-                Ok(()) = settings.changed() => self.admit_again()?,
-                Some(done) = self.runner.next() => self.take_in(done),
-                heard = self.keyboard.listen() => self.hear(heard).await,
-                () = self.place.changed(), if !behind => self.look_again()?,
-                () = until(redraw) => {}
-            }
+                            biased;
+                            sent = self.wire.sent() => match sent {
+                                Ok(()) => continue,
+                                Err(_) => break,
+                            },
+                            Ok(()) = roster.changed() => self.admit_again()?,
+                            Ok(()) = settings.changed() => self.admit_again()?,
+                            Some(done) = self.runner.next() => self.take_in(done),
+                            heard = self.keyboard.listen() => self.hear(heard).await,
+                            () = self.place.changed(), if !behind => self.look_again()?,
+                            Ok(()) = waiting.changed(), if !behind => self.list_waiting(),
+            () = until(redraw) => {}
+                        }
             self.run_errands();
             behind = true;
         }

@@ -84,6 +84,7 @@ impl Viewer<'_> {
         self.app.enter_session(Arrival { seat, bookmark, notepad, reviewing });
         self.place = Place::Session { live, redraw, bookmark, told_of_disk: false };
         self.tell_of_disk();
+        self.list_waiting();
     }
 
     /// Keeps the draft, and how far this person has read.
@@ -129,6 +130,7 @@ impl Viewer<'_> {
             self.hub.settings().shows(&live.session().workspace.path, &self.app.outlook.me)
         };
         if self.place.session().is_none_or(shows) {
+            self.list_waiting();
             return self.look_again();
         }
         self.turn_out(Refusal::forbidden("this workspace is no longer open to you"))
@@ -145,15 +147,28 @@ impl Viewer<'_> {
 
     fn list_sessions(&mut self) {
         (self.place, self.knows_lobby) = (Place::lobby(&self.hub), true);
+        self.list(self.hub.summaries(&self.app.outlook.me).into_iter().map(|(_, summary)| summary).collect());
+    }
+
+    /// For a session's hint that others wait. The lobby lists them all anyway.
+    pub(super) fn list_waiting(&mut self) {
+        if self.place.session().is_some() {
+            let (me, settings) = (&self.app.outlook.me, self.hub.settings());
+            let mut waiting: Vec<_> = self.hub.sessions.waiting.borrow().values().cloned().collect();
+            waiting.retain(|summary| settings.shows(&summary.path, me));
+            self.list(waiting);
+        }
+    }
+
+    fn list(&mut self, sessions: Vec<Arc<Summary>>) {
         let (me, settings) = (&self.app.outlook.me, self.hub.settings());
-        let listing = |(_, summary): (_, Arc<Summary>)| {
+        let listing = |summary: Arc<Summary>| {
             let mine = summary
                 .waiting
                 .iter()
                 .find(|waiting| waiting.is_for(me, settings.policy(&summary.path).review));
             Listing { mine: mine.filter(|_| !summary.archived).cloned(), summary }
         };
-        let sessions = self.hub.summaries(me).into_iter().map(listing).collect();
-        self.app.list(sessions);
+        self.app.list(sessions.into_iter().map(listing).collect());
     }
 }

@@ -120,7 +120,7 @@ impl Reader<'_> {
     pub fn roster(&self) -> Result<Roster, Error> {
         let mut keys =
             self.0.prepare_cached("SELECT fingerprint, line FROM keys WHERE person = ? ORDER BY rowid")?;
-        let mut people = self.0.prepare_cached("SELECT name, role, email FROM people ORDER BY name")?;
+        let mut people = self.0.prepare_cached("SELECT name, role, email FROM people ORDER BY rowid")?;
         let people = people.query_and_then([], |row| {
             let Invitation { name, role } = name_and_role(row)?;
             let keys = keys

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use countersign_tests::{Reply, Team};
 
+use crate::plans::TALLY;
 use crate::safety::HOSTILE;
 
 #[tokio::test]
@@ -102,4 +103,20 @@ async fn a_terminal_gets_no_mouse_or_keyboard_mode_and_only_the_screens_own_clea
     let numbers: BTreeSet<_> = modes.filter_map(|mode| mode.split(char::is_alphabetic).next()).collect();
     // The alternate screen, bracketed paste, the cursor, and wrapping.
     assert_eq!(numbers, ["?1049", "?2004", "?25", "?7"].into());
+}
+
+#[tokio::test]
+async fn a_session_says_when_another_waits_and_the_draft_keeps_the_keys() {
+    let team = Team::without_model().await;
+    team.alice.does("session new demo").await;
+    let mut bob = team.bob.open("attach demo").await;
+    bob.press("half ").await;
+
+    team.alice.submit("other", TALLY).await;
+    bob.shows("other waits for you").await;
+    bob.press("a thought").await;
+    bob.shows("half a thought").await;
+    team.rita.open("attach demo").await.shows("other waits for you").await;
+    team.alice.does("plan skip other --rev 1").await;
+    bob.hides("waits for you").await;
 }
