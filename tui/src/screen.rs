@@ -1,5 +1,6 @@
 //! What a screen is given, and all that it can ask for. Only a [`Command`] changes anything.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use countersign_store::command::Command;
@@ -37,7 +38,15 @@ pub(crate) trait Screen: Send {
     fn holds_text(&self) -> bool {
         false
     }
+
+    /// Those of its texts that mean the same to a new screen, each with the name of its box.
+    fn unsent(&self) -> Unsent {
+        Unsent::new()
+    }
 }
+
+/// Texts that were typed and not sent, by the name of their box. The names outlast an upgrade.
+pub type Unsent = BTreeMap<String, String>;
 
 /// One person's view of a session at one moment.
 #[derive(Clone, Copy)]

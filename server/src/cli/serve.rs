@@ -72,6 +72,9 @@ impl Server {
         // Unheard, this one would end the server at a write past `ulimit -f`. Heard, only that write fails.
         _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()));
         let control = ssh::local::listen(hub.clone(), host_key.clone());
+        if let Err(error) = hub.notepads.recover(&hub.sources.data) {
+            tracing::warn!("cannot bring back people's drafts: {error}");
+        }
         hub.resume_sessions().await;
         let mut services = JoinSet::new();
         services.spawn(
@@ -94,6 +97,9 @@ impl Server {
         hub.connections
             .close(|_| true, "The server is restarting. Nothing is lost: connect again in a moment.");
         _ = tokio::time::timeout(GOODBYE, changed.wait_for(|()| hub.connections.all().is_empty())).await;
+        if let Err(error) = hub.notepads.save(&hub.sources.data) {
+            tracing::warn!("cannot save people's drafts: {error}");
+        }
         outcome
     }
 }

@@ -135,3 +135,23 @@ async fn a_stop_does_not_wait_behind_a_slow_command_from_the_same_terminal() {
 
     assert_eq!(team.vic.settled("demo").await["state"], "idle");
 }
+
+#[tokio::test]
+async fn drafts_outlast_a_restart() {
+    let (mut team, mut bob) = attached().await;
+    team.alice.submit("demo", TALLY).await;
+    let mut rita = team.rita.open("review demo").await;
+    bob.press("half a thought").await;
+    bob.shows("half a thought").await;
+    rita.press("xcount twice").await;
+    rita.shows("count twice").await;
+
+    assert!(team.server.terminate().await.success());
+    team.restart().await;
+
+    team.bob.open("attach demo").await.shows("half a thought").await;
+    let mut rita = team.rita.open("review demo").await;
+    rita.press("x").await;
+    rita.shows("count twice").await;
+    assert!(!team.machine.data.has("drafts.json"));
+}

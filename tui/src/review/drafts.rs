@@ -7,7 +7,7 @@ use countersign_store::text::MESSAGE_LIMIT;
 
 use super::answer::{Answer, Decision, Manner};
 use crate::editor::Editor;
-use crate::screen::Request;
+use crate::screen::{Request, Unsent};
 
 /// What a text is for. Each has one draft.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,14 @@ pub(super) enum Topic {
     People,
     Plan,
 }
+
+/// An edit of the plan is not among these: without the revision that it began on, it could undo a newer one.
+const LASTING: [(&str, Topic); 4] = [
+    ("context", Topic::Context),
+    ("note", Topic::Note),
+    ("comment", Topic::Comment),
+    ("question", Topic::Question),
+];
 
 impl Topic {
     pub fn answer(self) -> Answer {
@@ -69,6 +77,19 @@ impl Drafts {
 
     pub fn any(&self) -> bool {
         self.editors.keys().any(|topic| self.has(*topic))
+    }
+
+    pub fn unsent(&self) -> Unsent {
+        let written = LASTING.into_iter().filter(|(_, topic)| self.has(*topic));
+        written.map(|(name, topic)| (name.to_owned(), self.text(topic).to_owned())).collect()
+    }
+
+    pub fn recover(&mut self, unsent: &Unsent) {
+        for (name, topic) in LASTING {
+            if let Some(text) = unsent.get(name) {
+                self.editor(topic).set_text(text);
+            }
+        }
     }
 
     pub fn forget(&mut self, topic: Topic) {

@@ -39,7 +39,7 @@ use self::reader::Reader;
 use self::tab::Tab;
 
 use crate::room::Activity;
-use crate::screen::{Effects, Replied, Request, Scene, Screen};
+use crate::screen::{Effects, Replied, Request, Scene, Screen, Unsent};
 use crate::terminal::{Frame, Input, Key};
 use crate::theme;
 
@@ -103,6 +103,11 @@ impl ReviewScreen {
             opening: Some(opening),
             leaving: false,
         }
+    }
+
+    pub(crate) fn with_drafts(mut self, unsent: &Unsent) -> Self {
+        self.drafts.recover(unsent);
+        self
     }
 
     fn revision<'a>(&self, scene: &Scene<'a>) -> Option<&'a Revision> {
@@ -169,5 +174,9 @@ impl Screen for ReviewScreen {
 
     fn holds_text(&self) -> bool {
         self.drafts.any()
+    }
+
+    fn unsent(&self) -> Unsent {
+        self.drafts.unsent()
     }
 }

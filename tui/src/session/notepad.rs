@@ -7,6 +7,10 @@ use super::layers::Layer;
 use crate::composer::Composer;
 use crate::composer::slash::Purpose;
 use crate::room::Window;
+use crate::screen::Unsent;
+
+const BOXES: [(&str, Purpose); 3] =
+    [("prompt", Purpose::Prompt), ("chat", Purpose::Chat), ("plan", Purpose::Plan)];
 
 #[derive(Default)]
 pub struct Notepad {
@@ -16,11 +20,34 @@ pub struct Notepad {
     pub(super) revision: Option<RevisionNumber>,
     /// Screens that were closed with text in them.
     pub(super) parked: Vec<Layer>,
+    /// A review's texts from before a restart, until the review is opened.
+    pub(super) recovered: Unsent,
 }
 
 impl Notepad {
     pub fn is_blank(&self) -> bool {
-        self.composer.text().is_empty() && self.parked.is_empty()
+        self.composer.text().is_empty() && self.parked.is_empty() && self.recovered.is_empty()
+    }
+
+    /// What can outlast the server.
+    pub fn unsent(&self) -> Unsent {
+        let mut unsent = self.recovered.clone();
+        unsent.extend(self.parked.iter().flat_map(|layer| layer.screen.unsent()));
+        if let Some((name, _)) = BOXES.into_iter().find(|(_, purpose)| *purpose == self.purpose) {
+            unsent.insert(name.to_owned(), self.composer.text().to_owned());
+        }
+        unsent.retain(|_, text| !text.is_empty());
+        unsent
+    }
+
+    pub fn recover(mut unsent: Unsent) -> Self {
+        let mut notepad = Self::default();
+        for (name, purpose) in BOXES {
+            if let Some(text) = unsent.remove(name) {
+                notepad.give_back(&text, purpose);
+            }
+        }
+        Self { recovered: unsent, ..notepad }
     }
 
     /// Whoever may not prompt, chats.

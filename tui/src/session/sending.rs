@@ -105,9 +105,10 @@ impl Visit {
                 self.tell(&format!("There is no plan to review here yet.{}", elsewhere.unwrap_or_default()));
             }
             Intent::Review(opening) => {
+                let recovered = std::mem::take(&mut self.notepad.recovered);
                 self.open(
                     Kind::Review,
-                    |scene| Box::new(ReviewScreen::new(scene, opening)),
+                    |scene| Box::new(ReviewScreen::new(scene, opening).with_drafts(&recovered)),
                     outlook,
                     errands,
                 );
