@@ -51,7 +51,7 @@ pub(super) async fn run(
     let running = toolbox.sandbox.run(&terms.place, job, on_output);
     let finished = match terms.access {
         Access::Read => running.await,
-        Access::Write => toolbox.seen.excusing(&terms.reader, running).await?,
+        Access::Write => toolbox.seen.excusing(&terms.reader, toolbox.snapshots.watch(running)).await?,
     };
     Ok(report(finished))
 }

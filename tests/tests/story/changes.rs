@@ -85,6 +85,20 @@ async fn what_a_person_edits_while_the_model_thinks_is_neither_committed_nor_und
 }
 
 #[tokio::test]
+async fn what_the_agents_commands_and_jobs_write_is_in_the_ledger() {
+    let team = Team::with_config("[permissions]\nmode = \"full\"\n").await;
+    team.alice.does("session new demo --mode build").await;
+    team.model.will([
+        Reply::bash("echo agent > README.md"),
+        Reply::call("bash", json!({ "command": "touch job.txt", "background": true })),
+        Reply::call("job", json!({ "id": 1, "wait_seconds": 60 })),
+    ]);
+    team.alice.does("ask demo --wait run them").await;
+    team.alice.settled("demo").await;
+    assert_eq!(ledger(&team).await, ["README.md modified applied agent", "job.txt created applied agent"]);
+}
+
+#[tokio::test]
 async fn a_commit_has_the_agents_changes_alone_and_says_who_approved() {
     let team = Team::without_model().await;
     team.project.write("mine.txt", "a person's\n");
