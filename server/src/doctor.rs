@@ -15,7 +15,7 @@ use crate::config::{Config, Settings, Sources};
 use crate::hub::Hub;
 use crate::model::{Model, Request};
 use crate::sandbox::Sandbox;
-use crate::ssh;
+use crate::{ssh, vcs};
 
 const MODEL_PATIENCE: Duration = Duration::from_secs(30);
 /// Snapshots need `repack --geometric`.
@@ -82,7 +82,9 @@ async fn examine(sources: &Sources, config: Result<Option<Config>, Refusal>, por
     let mut findings = vec![Finding::of("config", read), Finding::of("data", writable(&sources.data)), port];
     match config.map(|config| Settings::new(config.unwrap_or_default(), sources)) {
         Ok(Ok(settings)) => {
-            let paths = list(settings.sites.iter().map(|site| site.workspace.path.display()));
+            let folders: Vec<_> = settings.folders().collect();
+            vcs::choose_git(&folders);
+            let paths = list(folders.iter().map(|folder| folder.display()));
             findings.extend([Finding::of("workspace", Ok(paths)), model(settings.model.as_ref()).await]);
         }
         Ok(Err(problem)) => findings.push(Finding::of("workspace", Err(problem))),
@@ -135,7 +137,7 @@ async fn git() -> Result<String, Refusal> {
     let fix = |what: &str| {
         Refusal::failed(format!("{what}; install git {major}.{minor} or later, on the server's PATH"))
     };
-    let output = tokio::process::Command::new("git").arg("--version").output().await;
+    let output = tokio::process::Command::from(vcs::git()).arg("--version").output().await;
     let output = output.map_err(|_| fix("there is no git, which checkpoints and commits need"))?;
     let version = String::from_utf8_lossy(&output.stdout).trim().to_owned();
     let mut numbers = version.split([' ', '.']).filter_map(|word| word.parse::<u32>().ok());

@@ -107,6 +107,10 @@ impl Settings {
         own.or(self.config.webhook.as_ref().filter(|_| self.people(workspace).is_none()))
     }
 
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.sites.iter().map(|site| site.workspace.path.clone())
+    }
+
     pub fn sites_for(&self, actor: &Actor) -> impl Iterator<Item = &Site> {
         self.sites.iter().filter(|site| self.shows(&site.workspace.path, actor))
     }

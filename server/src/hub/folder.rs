@@ -58,8 +58,12 @@ impl Folder {
     /// For a command that changes the folder, and must not wait behind a run.
     pub async fn borrow(self: &Arc<Self>, hub: &Hub) -> Result<Pen, Refusal> {
         tokio::time::timeout(HANDOVER, self.clone().take(None)).await.map_err(|_| {
-            let writer = self.writer(hub).unwrap_or_else(|| "another command".to_owned());
-            Refusal::conflict(format!("{writer} is changing this folder; let it finish, or stop it"))
+            Refusal::conflict(match self.writer(hub) {
+                Some(name) => format!(
+                    "the session {name} has work under way in this folder; let it finish, or `session stop {name}`"
+                ),
+                None => "another command is changing this folder; try again in a moment".to_owned(),
+            })
         })
     }
 }
@@ -81,10 +85,8 @@ impl Hub {
     /// Where a session's tools and commands work, and what they must not see.
     pub fn place(&self, id: SessionId, session: &Session) -> Place {
         let (settings, own) = (self.settings(), &session.workspace.path);
-        let offered = settings.sites.iter().map(|site| site.workspace.path.clone());
-        let others = offered
-            .chain(self.sessions.workspaces())
-            .filter(|other| !own.starts_with(other) && !other.starts_with(own));
+        let mut others = self.workspaces(&settings);
+        others.retain(|other| !own.starts_with(other) && !other.starts_with(own));
         Place {
             folder: session.folder().to_owned(),
             scratch: self.scratch(id),

@@ -7,6 +7,7 @@ mod prune;
 mod webhook;
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use countersign_store::db::{self, AuditRecord, Store, Writer};
@@ -22,6 +23,7 @@ use crate::config::{ConfigFile, Settings, Sources};
 use crate::sandbox::Sandbox;
 use crate::session::Sessions;
 use crate::tool::mcp;
+use crate::vcs;
 use crate::viewer::Notepads;
 
 pub struct Hub {
@@ -69,6 +71,7 @@ impl Hub {
             roster: watch::Sender::new(Arc::new(roster)),
             changing_people: tokio::sync::Mutex::default(),
         });
+        vcs::choose_git(&hub.workspaces(&hub.settings()));
         hub.configure_mcp(&hub.settings());
         Ok(hub)
     }
@@ -83,13 +86,17 @@ impl Hub {
         self.close_revoked();
     }
 
+    /// Those on offer, and those that older sessions are bound to.
+    fn workspaces(&self, settings: &Settings) -> Vec<PathBuf> {
+        settings.folders().chain(self.sessions.workspaces()).collect()
+    }
+
     fn configure_mcp(&self, settings: &Settings) {
-        let offered = settings.sites.iter().map(|site| site.workspace.path.clone());
         let host = mcp::Host {
             sandbox: self.sandbox.clone(),
             data: self.sources.data.clone(),
             config: vec![self.sources.file.clone(), self.sources.named.clone(), self.sources.target()],
-            workspaces: offered.chain(self.sessions.workspaces()).collect(),
+            workspaces: self.workspaces(settings).into_iter().collect(),
         };
         self.mcp.configure(&settings.config.mcp, &host);
     }

@@ -40,7 +40,7 @@ use self::git_controls::Baselines;
 use self::launch::Running;
 pub use self::layers::Layer;
 use self::layers::Layers;
-pub use self::links::{Link, resolve};
+pub use self::links::{Link, resolve, resolve_avoiding};
 pub use self::output::LIVE_LIMIT;
 pub use self::service::{Program, Service};
 pub use self::supervisor::supervise_if_asked;

@@ -2,15 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 use std::{env, thread};
 
 use countersign_store::text;
-use rustix::fs::{Access, access};
 
-use super::{Error, Result};
+use super::{Error, Result, program};
 
 /// These outrank every configuration file, so that no file can make git start a program.
 const SETTINGS: [(&str, &str); 19] = [
@@ -35,14 +33,6 @@ const SETTINGS: [(&str, &str); 19] = [
     ("submodule.recurse", "false"),
 ];
 
-/// Given a bare name and a new environment, `Command` forks, which halts every thread while memory is copied.
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    let mut programs = env::split_paths(&folders).map(|folder| folder.join("git"));
-    let runs = |path: &PathBuf| path.is_absolute() && path.is_file() && access(path, Access::EXEC_OK).is_ok();
-    programs.find(runs).unwrap_or_else(|| "git".into())
-});
-
 pub(super) struct Git {
     name: &'static str,
     command: Command,
@@ -52,15 +42,15 @@ pub(super) struct Git {
 impl Git {
     /// `line` is a subcommand and its fixed options. The repository is named, never searched for.
     pub fn new(git_folder: &Path, line: &'static str) -> Self {
-        let mut command = Command::new(&*PROGRAM);
-        command.env_clear().env("GIT_DIR", git_folder).env("LC_ALL", "C").env("GIT_ALLOW_PROTOCOL", "");
+        let mut command = program::git();
+        command.env("GIT_DIR", git_folder).env("LC_ALL", "C").env("GIT_ALLOW_PROTOCOL", "");
         command
             .env("GIT_LITERAL_PATHSPECS", "1")
             .env("GIT_TERMINAL_PROMPT", "0")
             .env("GIT_NO_LAZY_FETCH", "1");
         command.args(["--no-optional-locks", "--no-replace-objects"]).args(line.split(' '));
         let name = line.split(' ').next().unwrap_or(line);
-        Self { name, command, settings: Vec::new() }.inherit(&["PATH"]).set(SETTINGS)
+        Self { name, command, settings: Vec::new() }.set(SETTINGS)
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {

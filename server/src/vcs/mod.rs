@@ -15,6 +15,7 @@ mod journal;
 mod kept;
 mod notes;
 mod objects;
+mod program;
 mod prune;
 mod remote;
 mod repository;
@@ -31,6 +32,7 @@ pub mod worktree;
 
 pub use commit::{Commit, Identity};
 pub use error::{Error, Result};
+pub use program::{choose_git, git};
 pub use remote::{update, upload_pack};
 pub use rollback::{Rollback, RollbackOptions};
 pub use snapshots::Snapshots;

@@ -1,6 +1,8 @@
 //! What the agent cannot do through any tool, MCP servers and other agents included.
 
-use countersign_tests::{API_KEY, Machine, Reply, Team};
+use std::os::unix::fs::PermissionsExt;
+
+use countersign_tests::{API_KEY, Machine, Reply, Server, Team};
 use serde_json::json;
 
 use crate::plans::TALLY;
@@ -103,4 +105,19 @@ async fn the_model_that_reviews_a_run_cannot_write_even_in_build_mode() {
     team.rita.does("run review demo").await;
     let heard = team.model.hears("not configured as read_only").await.text();
     assert!(heard.contains("the workspace is read-only") && !team.project.has("new"), "{heard}");
+}
+
+#[tokio::test]
+async fn the_server_never_runs_a_git_that_the_agent_could_have_written() {
+    let machine = Machine::default();
+    let (folder, trace) = (machine.project.path.join(".venv/bin"), machine.root.path.join("ran"));
+    machine.project.write(".venv/bin/git", format!("#!/bin/sh\necho >{trace:?}\n"));
+    std::fs::set_permissions(folder.join("git"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut serve = machine.program("--listen 127.0.0.1:0 --no-console");
+    serve.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+    let _server = Server::start(serve).await;
+
+    machine.run("session new demo --worktree").await.succeeds();
+    assert!(machine.project.path.join(".git/refs/heads/countersign/demo").exists());
+    assert!(!trace.exists());
 }

@@ -118,7 +118,7 @@ async fn a_rollback_is_listed_at_a_checkpoint_but_not_made() {
 
     for command in ["run rollback demo", "undo demo"] {
         team.bob.run(command).await.prints("would restore  README.md");
-        team.bob.run(&format!("{command} --yes")).await.fails(3, "stop it");
+        team.bob.run(&format!("{command} --yes")).await.fails(3, "let it finish");
     }
     assert_eq!(team.project.read("README.md"), "half\n");
 }

@@ -11,7 +11,7 @@ use super::paths;
 use super::serve::Server;
 use crate::config::Config;
 use crate::hub::Hub;
-use crate::{command, log, ssh};
+use crate::{command, log, ssh, vcs};
 
 const SESSION: &str = "fix-total";
 const FILES: [(&str, &str); 4] = [
@@ -55,13 +55,7 @@ fn make_project(folder: &Path) -> std::io::Result<()> {
     FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
     let identity = ["-c", "user.name=alice", "-c", "user.email=alice@countersign.invalid"];
     for words in [&["init", "-q", "-b", "main"][..], &["add", "."], &["commit", "-qm", "Add up an order"]] {
-        let mut git = std::process::Command::new("git");
-        let git = git
-            .env("GIT_CONFIG_GLOBAL", "/dev/null")
-            .current_dir(folder)
-            .args(identity)
-            .args(words)
-            .output()?;
+        let git = vcs::git().current_dir(folder).args(identity).args(words).output()?;
         if !git.status.success() {
             return Err(std::io::Error::other(String::from_utf8_lossy(&git.stderr).trim().to_owned()));
         }
