@@ -61,10 +61,12 @@ fn summary(thread: &Thread, written: &str, room: usize) -> String {
             thread.retell(room / 4)
         );
     }
+    // A short conversation that was compacted on request would otherwise come back whole.
+    let verbatim = VERBATIM.min(room / 8).min(SCANT.max(size(thread.history()) / 4));
     format!(
         "[The conversation so far was compacted. Your summary of it:]\n{}\n\n[Parts of it, word for word:]\n{}",
         start_and_end(written, room / 4),
-        thread.retell(VERBATIM.min(room / 8)),
+        thread.retell(verbatim),
     )
 }
 

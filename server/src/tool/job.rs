@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use countersign_store::chat::{Output, TOOL_OUTPUT_LIMIT};
+use countersign_store::chat::{Ending, Output, TOOL_OUTPUT_LIMIT};
 use countersign_store::text::list;
 use serde::Deserialize;
 use tokio::sync::watch;
@@ -106,7 +106,8 @@ impl Jobs {
         progress.send_modify(|now| (unread, ending) = (now.take_unread(), now.ending.clone()));
         let state = match ending {
             Some(ending) => {
-                Output { text: format!("Job {id} has ended. In all:\n{}", ending.text), ..ending }
+                let how = if ending.ending == Ending::Done { "succeeded" } else { "ended" };
+                Output { text: format!("Job {id} has {how}. In all:\n{}", ending.text), ..ending }
             }
             None if stop == Some(true) => Output::done(format!("Stopped job {id}.\n{unread}")),
             None => return Ok(Output::done(format!("Job {id} is running.\n{unread}"))),

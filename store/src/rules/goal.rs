@@ -86,7 +86,7 @@ impl Decision<'_> {
         }
     }
 
-    /// The agent may neither replace an open goal, nor drop one whose budget is spent.
+    /// The agent may neither replace an open goal, nor end one whose budget is spent.
     pub(super) fn call_goal(&mut self, call: GoalCall) -> Result<String, Refusal> {
         let open = self.session.open_goal();
         match call {
@@ -94,13 +94,17 @@ impl Decision<'_> {
             GoalCall::Create(_) if open.is_some() => {
                 return Err(Refusal::conflict("There is a goal already; complete or drop it first."));
             }
-            GoalCall::Move(GoalStatus::Dropped) if open.is_some_and(Goal::overspent) => {
+            GoalCall::Move(_) if open.is_some_and(Goal::overspent) => {
                 return Err(Refusal::conflict(self.budget_is_spent()));
             }
             GoalCall::Create(objective) => self.set_goal(None, &objective)?,
             GoalCall::Move(status) => self.move_goal(None, status)?,
         }
-        Ok(self.session.open_goal().map_or_else(|| "No goal is open.".to_owned(), Goal::to_string))
+        Ok(match (self.session.open_goal(), &self.session.goal) {
+            (Some(open), _) => open.to_string(),
+            (None, Some(finished)) => format!("The goal is {}.", finished.status),
+            (None, None) => "There is no goal.".to_owned(),
+        })
     }
 
     pub(super) fn budget_is_spent(&self) -> String {

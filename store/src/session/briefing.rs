@@ -64,12 +64,15 @@ pub(super) fn own_command(call: &Call, output: &Output) -> String {
     format!("[A person ran a command themselves.]\n{}\n{}", call.label(), output.text)
 }
 
+pub(super) fn interrupted(by: Option<&UserName>) -> String {
+    format!("[{} interrupted your turn here.]", who(by))
+}
+
 pub(super) fn stumbled(label: &str) -> String {
     format!("it ended on a call that went wrong: {label}")
 }
 
 pub(super) fn step(run: &Run, plan: &Plan, step: &Step) -> String {
-    let Step { number, title, .. } = step;
     let mut text = format!(
         "[{} approved revision {}, and it is running: you may now change the workspace. The server runs it step by \
          step, some at the same time.]\n<plan>\n{}\n</plan>\n",
@@ -80,7 +83,7 @@ pub(super) fn step(run: &Run, plan: &Plan, step: &Step) -> String {
     for earlier in run.steps.iter().filter(|earlier| step.needs.contains(&earlier.number)) {
         let result = start_and_end(earlier.failure.as_ref().unwrap_or(&earlier.result), RESULT_LIMIT);
         text += &format!(
-            "\nStep {} ({}) is {}. {result}\n",
+            "\nStep {} ({}), {}: {result}\n",
             earlier.number,
             earlier.title,
             run.step_status(earlier, &[])
@@ -89,17 +92,25 @@ pub(super) fn step(run: &Run, plan: &Plan, step: &Step) -> String {
     for (from, note) in &run.notes {
         text += &format!("\nA note from {from}: {note}\n");
     }
-    text += &format!("\nYour task is step {number} alone: {title}\n");
+    text + &task(step)
+}
+
+fn task(step: &Step) -> String {
+    let what = if step.revised { "a person added it to the plan during the run" } else { &step.title };
+    let mut text = format!("\nYour task is step {} alone: {what}\n", step.number);
     if let Task::Agent { instructions, .. } = &step.task {
         text += &format!("{}\n", instructions.trim_end());
     }
     if !step.files.is_empty() {
-        text += &format!(
-            "\nIt fails unless each of these changes, and other writes ask: {}\n",
-            step.files.join(", ")
-        );
+        let files = step.files.join(", ");
+        text +=
+            &format!("\nYou must change each of {files}. Writing any other file needs a person's approval.");
     }
-    text + "\nThe server runs its checks afterwards. End with a short reply, with no calls, that says what you did."
+    if !step.commands.is_empty() {
+        text += "\nThe server runs its checks afterwards. You may run them too: exactly as written, they need no \
+                 approval, where any other command may.";
+    }
+    text + "\nEnd with a short reply, with no calls, that says what you did."
 }
 
 pub(super) fn retry(step: &Step) -> String {
@@ -131,11 +142,16 @@ pub(super) fn revise(by: Option<&UserName>, text: &str) -> String {
     )
 }
 
-pub(super) fn audit(plan: Option<&str>, diff: &str) -> String {
+/// It is told how the run went, and none of what the agent said of its own work.
+pub(super) fn audit(plan: Option<&str>, run: Option<&Run>, diff: &str) -> String {
+    let added = run.iter().flat_map(|run| &run.steps).filter(|step| step.revised);
+    let added = added.map(|step| format!("A person added step {}: {}\n", step.number, step.title));
+    let report = run.and_then(|run| run.report.as_ref()).map(|report| format!("The run {report}\n"));
+    let course: String = added.chain(report).collect();
     format!(
         "[Review a change that someone else made from this plan. You can read the workspace, and change nothing. \
          Report bugs, risks, and where the change departs from the plan, worst first, each with its file and line. \
-         Say so if you find none.]\n<plan>\n{}\n</plan>\n<diff>\n{diff}\n</diff>",
+         Say so if you find none.]\n<plan>\n{}\n</plan>\n{course}<diff>\n{diff}\n</diff>",
         plan.map_or("It is not at hand; judge the change by itself.", str::trim_end)
     )
 }

@@ -12,6 +12,8 @@ use crate::text::start_and_end;
 const STANDING: &str = "[Where things stand, from the server's records.]";
 /// The most that is retold of one tool result.
 const RESULT_LIMIT: usize = 4000;
+/// The most that is retold of what one call wrote.
+const WRITTEN_LIMIT: usize = 1000;
 /// Cut any shorter, a message would say nothing.
 const LEAST: usize = 200;
 
@@ -38,7 +40,7 @@ impl Message {
             Self::User(text) => start_and_end(text, limit).into_owned(),
             Self::Assistant(reply) => {
                 let said = Some(reply.text()).filter(|text| !text.trim().is_empty());
-                let calls = reply.calls().map(|call| format!("You called: {}", call.label()));
+                let calls = reply.calls().map(retold_call);
                 let lines: Vec<_> =
                     said.map(|text| format!("You said: {text}")).into_iter().chain(calls).collect();
                 start_and_end(&lines.join("\n"), limit).into_owned()
@@ -49,6 +51,13 @@ impl Message {
             }
         }
     }
+}
+
+/// With what it wrote: the file's text that was read before it is out of date.
+fn retold_call(call: &Call) -> String {
+    let written = call.argument("new").or(call.argument("content"));
+    let written = written.map(|text| format!(", writing:\n{}", start_and_end(text, WRITTEN_LIMIT)));
+    format!("You called: {}{}", call.label(), written.unwrap_or_default())
 }
 
 impl Thread {

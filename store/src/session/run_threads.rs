@@ -31,7 +31,7 @@ impl Session {
             | RunEvent::StepSkipped { step, .. }
             | RunEvent::StepAdded { replaces: Some(step), .. } => self.drop_thread(ThreadId::Step(*step)),
             RunEvent::AuditRequested { plan, diff } => {
-                let text = briefing::audit(plan.as_deref(), diff);
+                let text = briefing::audit(plan.as_deref(), self.run(), diff);
                 self.thread_mut(ThreadId::Audit).wake(seq, text);
             }
             RunEvent::RunClosing { .. } => {

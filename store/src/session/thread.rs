@@ -36,6 +36,8 @@ pub struct Thread {
     pub turn: Seq,
     /// The turn only answers questions about the plan.
     pub discussing: bool,
+    /// The model has heard a question about the plan, and said nothing since.
+    pub(super) owes_answer: bool,
     pub briefed: bool,
     pub told_mode: Option<Mode>,
     pub told_revision: Option<RevisionNumber>,
@@ -54,9 +56,18 @@ pub struct Thread {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub(super) message: Arc<Message>,
-    wants_reply: bool,
+    wants: Wants,
     /// Compaction has cut out its middle.
     pub(super) shortened: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Wants {
+    Nothing,
+    Reply,
+    /// A reply that belongs to the plan's discussion.
+    Answer,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,7 +99,7 @@ impl Thread {
 
     /// The size of each thing that was said and still waits for its answer.
     pub(crate) fn unanswered(&self) -> impl Iterator<Item = usize> {
-        self.notes.iter().filter(|note| note.wants_reply).map(|note| note.message.size())
+        self.notes.iter().filter(|note| note.wants != Wants::Nothing).map(|note| note.message.size())
     }
 
     /// The calls that may run now: the first, or all that lead the queue and only read.
@@ -134,11 +145,7 @@ impl Thread {
 
     /// Leaves a note for whenever the model is next asked.
     pub(super) fn tell(&mut self, text: String) {
-        self.notes.push(Note {
-            message: Arc::new(Message::User(text)),
-            wants_reply: false,
-            shortened: false,
-        });
+        self.note(text, Wants::Nothing);
     }
 
     /// Leaves a note that the model must answer.
@@ -147,7 +154,18 @@ impl Thread {
             (self.awake, self.turn, self.stumble) = (true, seq, None);
             (self.requests, self.compactions) = (0, 0);
         }
-        self.notes.push(Note { message: Arc::new(Message::User(text)), wants_reply: true, shortened: false });
+        self.note(text, Wants::Reply);
+    }
+
+    /// The latest note is a question about the plan.
+    pub(super) fn expect_answer(&mut self) {
+        if let Some(note) = self.notes.last_mut() {
+            note.wants = Wants::Answer;
+        }
+    }
+
+    fn note(&mut self, text: String, wants: Wants) {
+        self.notes.push(Note { message: Arc::new(Message::User(text)), wants, shortened: false });
     }
 
     pub(super) fn open(&mut self, call: &Call) {
@@ -165,6 +183,7 @@ impl Thread {
 
     pub(super) fn replied(&mut self, heard: usize, reply: &Reply) {
         let heard = self.notes.drain(..heard.min(self.notes.len()));
+        self.owes_answer |= heard.as_slice().iter().any(|note| note.wants == Wants::Answer);
         self.messages.extend(heard.map(|note| note.message));
         self.messages.push(Arc::new(Message::Assistant(reply.clone())));
         self.context_tokens = reply.usage.total();
@@ -196,12 +215,12 @@ impl Thread {
 
     /// Ends the turn, unless someone has spoken since the model was last asked.
     pub(super) fn rest(&mut self) {
-        self.awake = self.notes.iter().any(|note| note.wants_reply);
+        self.awake = self.notes.iter().any(|note| note.wants != Wants::Nothing);
     }
 
     /// Ends the turn. What was said and not answered goes with the next one.
     pub(super) fn cut(&mut self) {
-        (self.awake, self.compacting) = (false, None);
-        self.notes.iter_mut().for_each(|note| note.wants_reply = false);
+        (self.awake, self.owes_answer, self.compacting) = (false, false, None);
+        self.notes.iter_mut().for_each(|note| note.wants = Wants::Nothing);
     }
 }

@@ -1,5 +1,6 @@
 //! How the events of turns change a session's threads.
 
+use std::mem;
 use std::sync::Arc;
 
 use super::{Remark, Run, Session, Thread, ThreadId, add_new, briefing};
@@ -43,7 +44,9 @@ impl Session {
                     add_new(&mut self.review.steerers, by.cloned());
                 }
                 self.address_agent(briefing::discussion(by, text));
-                self.thread_mut(ThreadId::Main).discussing = !already_working;
+                let main = self.thread_mut(ThreadId::Main);
+                main.discussing = !already_working;
+                main.expect_answer();
                 self.review.discussion.push(Arc::new(Remark { by: by.cloned(), text: text.clone() }));
             }
             TurnEvent::Commanded { call } => {
@@ -59,9 +62,9 @@ impl Session {
             }
             TurnEvent::Replied { thread: id, heard, reply } => {
                 self.spend(*id, reply.usage);
+                self.thread_mut(*id).replied(*heard, reply);
                 self.answer_discussion(*id, reply.text());
                 let thread = self.thread_mut(*id);
-                thread.replied(*heard, reply);
                 if !thread.awake {
                     let failure = thread.stumble.as_ref().map(|stumble| briefing::stumbled(&stumble.label));
                     self.turn_over(*id, reply.text(), failure);
@@ -70,8 +73,10 @@ impl Session {
             TurnEvent::CallEnded { thread, call, output, .. } => self.call_ended(*thread, call, output),
             TurnEvent::TurnEnded { thread, cause } => match cause {
                 Cause::PlanHandedOver => self.thread_mut(*thread).rest(),
-                Cause::Stopped | Cause::Restart => self.thread_mut(*thread).cut(),
+                Cause::Stopped | Cause::Restart => self.interrupt(by, *thread),
                 Cause::Failed(reason) => {
+                    let unanswered = self.review.discussion.last().is_some_and(|last| last.by.is_some());
+                    self.thread_mut(*thread).owes_answer |= *thread == ThreadId::Main && unanswered;
                     self.answer_discussion(*thread, format!("The turn failed: {reason}"));
                     self.thread_mut(*thread).cut();
                     self.turn_over(*thread, String::new(), Some(reason.clone()));
@@ -110,13 +115,21 @@ impl Session {
         }
     }
 
-    /// What the agent says while it discusses the plan, or next after a question, belongs to the discussion.
+    /// What the agent says while it discusses the plan belongs to the discussion. So do its first words
+    /// after it has heard a question, but not a reply that was already on its way.
     fn answer_discussion(&mut self, id: ThreadId, text: String) {
-        let asked = self.review.discussion.last().is_some_and(|last| last.by.is_some());
-        let discussing = self.thread(id).is_some_and(|thread| thread.discussing);
-        if id == ThreadId::Main && (asked || discussing) && !text.trim().is_empty() {
+        let thread = self.thread_mut(id);
+        if !text.trim().is_empty() && (mem::take(&mut thread.owes_answer) || thread.discussing) {
             self.review.discussion.push(Arc::new(Remark { by: None, text }));
         }
+    }
+
+    fn interrupt(&mut self, by: Option<&UserName>, id: ThreadId) {
+        let thread = self.thread_mut(id);
+        if id == ThreadId::Main && thread.awake {
+            thread.tell(briefing::interrupted(by));
+        }
+        thread.cut();
     }
 
     fn call_ended(&mut self, id: ThreadId, call: &CallId, output: &Output) {

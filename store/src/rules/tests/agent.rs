@@ -1,6 +1,7 @@
 //! Compaction, caps, the goal, the to-dos, and planning unasked.
 
 use super::*;
+use crate::chat::{Block, Call, CallId};
 use crate::rules::{GoalCall, TodoEdit};
 use crate::session::{GoalStatus, Work};
 use crate::{StepNumber, UserName};
@@ -201,4 +202,28 @@ fn the_ring_of_agents_skips_build_where_that_is_refused() {
     };
     assert_eq!(ring(Team::new()), ["build", "writer", "plan"]);
     assert_eq!(ring(Team::under(2, true)), ["writer", "plan", "writer"]);
+}
+
+#[test]
+fn the_agent_hears_that_it_completed_a_goal_and_cannot_complete_a_spent_one() {
+    let complete = |budget| {
+        let mut team = Team::new();
+        team.set_goal(budget);
+        team.ask("alice", "look");
+        team.settle();
+        team.decide(|rules| rules.call_goal(GoalCall::Move(GoalStatus::Complete)))
+    };
+    assert_eq!(complete(1000).unwrap(), "The goal is complete.");
+    assert_eq!(refused(complete(1)), RefusalKind::Conflict);
+}
+
+#[test]
+fn a_retelling_has_what_an_edit_wrote() {
+    let mut team = Team::building();
+    let arguments = serde_json::json!({ "path": "a", "new": "the new line", "command": "a" });
+    let call = Call { id: CallId("1".into()), tool: "edit_file".into(), arguments, signature: None };
+    team.server.script.push_back(vec![Block::Call(call)]);
+    team.ask("alice", "edit");
+    team.settle();
+    assert!(team.session.thread(MAIN).unwrap().retell(8000).contains("Edit a, writing:\nthe new line"));
 }

@@ -155,3 +155,16 @@ fn the_projects_own_checks_ask_since_nobody_signed_them() {
     team.settle();
     assert_eq!((team.runs(), team.writes("report")), (vec![RunStatus::Completed], 1));
 }
+
+#[test]
+fn the_model_that_reviews_a_run_hears_how_it_went() {
+    let mut team = Team::new();
+    team.run("# Lint\n## Steps\n1. **Lint**\n   - Run: `false`\n");
+    team.answer("bob", Action::Modify, "compile instead").unwrap();
+    team.settle();
+    team.by("bob", |rules, me| rules.audit(me, "# Lint".into(), "+a".into())).unwrap();
+    team.settle();
+    for fact in ["step 1 failed", "added step 2: compile instead"] {
+        assert_eq!(team.heard(ThreadId::Audit, fact), 1, "{fact}");
+    }
+}

@@ -109,6 +109,28 @@ fn a_discussion_neither_writes_nor_revises_nor_joins_a_build_turn() {
 }
 
 #[test]
+fn a_reply_that_was_on_its_way_is_no_answer_to_a_later_question() {
+    let mut team = Team::new();
+    team.draft(EDIT);
+    team.context("bob", "shorter").unwrap();
+    team.by("rita", |rules, me| rules.discuss(me, "why?")).unwrap();
+    team.server.script.extend(["To Bob.", "To Rita."].map(|text| vec![Block::Text(text.to_owned())]));
+    team.settle();
+    let remarks: Vec<&str> = team.session.review.discussion.iter().map(|it| it.text.as_str()).collect();
+    assert_eq!(remarks, ["why?", "To Rita."]);
+}
+
+#[test]
+fn the_model_hears_that_its_turn_was_stopped() {
+    let mut team = Team::new();
+    team.ask("alice", "look");
+    team.by("bob", |rules, me| rules.stop_turns(me));
+    team.ask("alice", "look elsewhere");
+    team.settle();
+    assert_eq!(team.heard(ThreadId::Main, "[bob interrupted your turn"), 1);
+}
+
+#[test]
 fn context_takes_the_agent_back_to_plan_mode() {
     let mut team = Team::new();
     team.draft(EDIT);
