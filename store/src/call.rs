@@ -41,6 +41,10 @@ impl Call {
             "move_file" => format!("Move {} to {}", argument("from"), argument("to")),
             "delete_file" => format!("Delete {}", argument("path")),
             "bash" => format!("$ {}", argument("command")),
+            "job" => {
+                let verb = if self.arguments["stop"] == true { "Stop" } else { "Look at" };
+                format!("{verb} background job {}", self.arguments["id"])
+            }
             "read_url" => format!("Fetch {}", argument("url")),
             "read_skill" => format!("Read the skill {}", argument("name")),
             "exit_plan" => "Hand over the plan".to_owned(),

@@ -86,9 +86,11 @@ pub fn start_and_end(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..]))
 }
 
-/// The start of a text's first line, in at most `length` characters.
+/// The start of a text's first line, in at most `length` characters, and "…" if there is more.
 pub fn headline(text: &str, length: usize) -> String {
-    text.trim().lines().next().unwrap_or_default().chars().take(length).collect()
+    let text = text.trim();
+    let start: String = text.lines().next().unwrap_or_default().chars().take(length).collect();
+    if start.len() < text.len() { start + "…" } else { start }
 }
 
 /// Whether `word` is one of the space-separated `words`, in any case.
@@ -156,6 +158,11 @@ mod tests {
         {
             assert_eq!(harmless(text), text);
         }
+    }
+
+    #[test]
+    fn a_headline_shows_that_there_is_more() {
+        assert_eq!([" abc\n", "abcd", "a\nb"].map(|text| headline(text, 3)), ["abc", "abc…", "a…"]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! A commit's message, and whom it credits.
 
-use countersign_store::session::{LedgerRow, Origin, Revision, Run, Session};
+use countersign_store::session::{LedgerRow, Origin, Progress, Revision, Run, Session};
 use countersign_store::text::{count, distinct, harmless};
 use countersign_store::{Roster, UserName};
 
@@ -35,9 +35,22 @@ impl<'a> Contents<'a> {
     fn description(&self) -> String {
         let titles: Vec<&str> = self.revisions().map(|revision| revision.title.as_str()).collect();
         let subject = [titles.join("; "), self.session.topic.clone()].into_iter().find(|it| !it.is_empty());
-        let steps = self.runs.iter().flat_map(|run| &run.steps).filter(|step| step.start.is_some());
-        let body: String = steps.map(|step| format!("\n- {}", step.title)).collect();
+        let points = self.runs.iter().flat_map(|run| self.points(run));
+        let body: String = points.map(|point| format!("\n- {point}")).collect();
         format!("{}\n{body}", subject.unwrap_or_else(|| format!("Change {}", count(self.rows.len(), "file"))))
+    }
+
+    /// The plan's goals, if it is at hand and all of it was done; else the steps that were.
+    fn points(&self, run: &'a Run) -> Vec<&'a String> {
+        let whole = run.report.as_ref().is_some_and(|report| report.remaining.is_empty());
+        match self.session.review.current() {
+            Some((latest, plan)) if latest.number == run.revision && whole && !plan.goals.is_empty() => {
+                plan.goals.iter().collect()
+            }
+            _ => {
+                run.steps.iter().filter(|it| it.progress == Progress::Complete).map(|it| &it.title).collect()
+            }
+        }
     }
 
     fn trailers(&self, roster: &Roster) -> String {

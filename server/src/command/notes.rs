@@ -10,7 +10,9 @@ use super::outcome;
 
 pub(super) async fn goal(caller: &mut Caller<'_>, name: &SessionName, text: &Text) -> Result<(), Refusal> {
     let (live, actor) = (caller.session(name).await?, caller.actor.clone());
-    match GoalVerb::read(text)? {
+    let verb = GoalVerb::read(text)?;
+    let sets = matches!(verb, GoalVerb::Set(_));
+    match verb {
         GoalVerb::Show => {}
         GoalVerb::Set(objective) => {
             let objective = caller.text(&objective).await?;
@@ -29,7 +31,11 @@ pub(super) async fn goal(caller: &mut Caller<'_>, name: &SessionName, text: &Tex
     }
     let goal = live.session().goal.clone();
     let none = || format!("No goal yet. Set one with `goal {name} TEXT`.");
-    caller.show(&goal, goal.as_ref().map_or_else(none, ToString::to_string)).await
+    let mut words = goal.as_ref().map_or_else(none, ToString::to_string);
+    if sets && !caller.on_screen {
+        words += &format!("\n`goal {name} continue` sets the agent to work on it.");
+    }
+    caller.show(&goal, words).await
 }
 
 pub(super) async fn todo(

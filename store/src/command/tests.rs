@@ -50,3 +50,11 @@ fn advice_names_slash_commands_for_the_session_on_screen_alone() {
         assert_eq!(on_screen(advice), advice);
     }
 }
+
+#[test]
+fn half_a_command_is_answered_with_the_whole() {
+    let refusal =
+        |line| crate::Refusal::from(Invocation::read(split(line).unwrap()).unwrap_err()).to_string();
+    assert!(refusal("approve demo").contains("'plan approve'"), "{}", refusal("approve demo"));
+    assert!(refusal("plan").starts_with("say which command") && refusal("plan").contains("approve"));
+}

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::error::Error;
 use std::fmt;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgMatches, Args};
 
 use crate::{BadName, Refusal};
@@ -50,14 +51,27 @@ pub fn split(line: &str) -> Result<Vec<String>, Refusal> {
 
 /// A word that starts with `-` and has a space before any `=` is text, such as a list item, and no option.
 pub fn parse_words(
-    tree: clap::Command,
+    mut tree: clap::Command,
     words: impl IntoIterator<Item = String>,
 ) -> Result<ArgMatches, clap::Error> {
-    tree.try_get_matches_from(words.into_iter().map(|word| {
+    let words = words.into_iter().map(|word| {
         let is_text = word.starts_with('-')
             && word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace));
         if is_text { format!("{SHIELD}{word}") } else { word }
-    }))
+    });
+    tree.try_get_matches_from_mut(words).map_err(|error| suggest_groups(&tree, error))
+}
+
+/// Someone who types `approve` wants `plan approve`, and not the command that is spelled most like it.
+fn suggest_groups(tree: &clap::Command, mut error: clap::Error) -> clap::Error {
+    let word = error.get(ContextKind::InvalidSubcommand).map(ToString::to_string).unwrap_or_default();
+    let groups = tree.get_subcommands().filter(|group| group.get_name() != "help");
+    let groups = groups.filter(|group| group.find_subcommand(&word).is_some());
+    let meant: Vec<String> = groups.map(|group| format!("{} {word}", group.get_name())).collect();
+    if !meant.is_empty() {
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(meant));
+    }
+    error
 }
 
 /// A name past its limit is bad input, like any other, and not wrong usage.
@@ -65,6 +79,9 @@ impl From<clap::Error> for Refusal {
     fn from(error: clap::Error) -> Self {
         match error.source().filter(|cause| cause.is::<BadName>()) {
             Some(bad_name) => Self::failed(bad_name),
+            None if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+                Self::usage(format!("say which command\n\n{}", error.to_string().trim_end()))
+            }
             None => {
                 Self::usage(error.to_string().trim_start_matches("error: ").trim_end().replace(SHIELD, ""))
             }

@@ -127,7 +127,13 @@ fn question(event: &QuestionEvent) -> Option<String> {
         }
         QuestionEvent::Answered { action: Action::Reply, text, .. } => format!("answered: {text}"),
         QuestionEvent::Answered { topic, action, text, .. } => {
-            with(format!("chose {} · {topic}", action.label()), text)
+            let choice = match action {
+                Action::Allow => "allowed".to_owned(),
+                Action::AllowAlways => "allowed from now on".to_owned(),
+                Action::Deny => "denied".to_owned(),
+                other => format!("chose {}", other.label()),
+            };
+            with(format!("{choice} · {topic}"), text)
         }
         QuestionEvent::QuestionWithdrawn { .. } => return None,
     })

@@ -49,7 +49,7 @@ impl Decision<'_> {
                 return Ok(Answered::Recorded);
             }
         }
-        let topic = question.topic().to_owned();
+        let topic = question.topic();
         self.did(actor, QuestionEvent::Answered { question: id, topic, action, text: text.clone() });
         self.act_on(actor, &question, action, text);
         Ok(Answered::Answered)

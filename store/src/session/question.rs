@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::ThreadId;
 use crate::chat::CallId;
 use crate::permission::{Allowance, Preview};
+use crate::text::headline;
 use crate::word::display_as_word;
 use crate::{QuestionId, Role, StepNumber, UserName};
+
+const TOPIC_LENGTH: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
@@ -141,10 +144,12 @@ impl Question {
         text
     }
 
-    /// One line that recalls it in a transcript.
-    pub fn topic(&self) -> &str {
-        let text = if let Some(Preview::Command(command)) = &self.preview { command } else { &self.text };
-        text.lines().next().unwrap_or_default()
+    /// One line that recalls it in a transcript. A part of a command never passes for the whole.
+    pub fn topic(&self) -> String {
+        match &self.preview {
+            Some(Preview::Command(command)) => headline(command, TOPIC_LENGTH),
+            _ => self.text.lines().next().unwrap_or_default().to_owned(),
+        }
     }
 
     pub(crate) fn belongs_to_run(&self) -> bool {

@@ -117,7 +117,7 @@ impl Session {
         let questions = self.questions.open.iter().map(|question| Waiting::Question {
             id: question.id,
             kind: question.kind,
-            text: question.topic().to_owned(),
+            text: question.topic(),
             actions: question.kind.actions().to_vec(),
             proposed_by: question.proposal.as_ref().map(|answer| answer.by.clone()),
         });

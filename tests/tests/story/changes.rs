@@ -121,6 +121,17 @@ async fn a_commit_has_the_agents_changes_alone_and_says_who_approved() {
 }
 
 #[tokio::test]
+async fn a_commit_with_no_message_gives_the_plans_title_and_goals() {
+    let team = Team::start().await;
+    let plan = "# Mark it\n## Goal\n- The shop has a mark.\n## Steps\n1. **Touch**\n   - Run: `touch mark`\n";
+    team.alice.launch("demo", plan).await;
+    team.alice.settled("demo").await;
+    team.alice.does("commit demo").await;
+    let message = team.project.git("log -1 --format=%B");
+    assert!(message.starts_with("Mark it\n\n- The shop has a mark.\n\nPlan-Hash"), "{message}");
+}
+
+#[tokio::test]
 async fn a_commit_names_each_run_and_owns_up_to_unplanned_work() {
     let team = Team::start().await;
     for plan in [TALLY, &commands(&["touch second"])] {

@@ -24,10 +24,17 @@ pub(super) fn banner(snapshot: &Snapshot, waiting: &Waiting, me: &Actor, columns
         Waiting::Review { .. } | Waiting::ChangesRequested { .. } => (None, "ctrl+o"),
         Waiting::HeldRun { .. } => (None, "/execute"),
     };
+    // The count of lines says better what the topic's own mark does.
+    let detail = if more.as_ref().is_some_and(|more| !more.is_empty()) {
+        detail.trim_end_matches('…')
+    } else {
+        &detail
+    };
     let end =
         [Span::styled(more.unwrap_or_default() + " · ", theme::MUTED), Span::styled(key, theme::STRONG)];
     let style = if waiting.is_for(me, snapshot.facts.rules) { theme::WARN } else { theme::MUTED };
-    let start = vec![Span::styled("▌ ", style), Span::styled(what, style.bold()), Span::raw(detail)];
+    let start =
+        vec![Span::styled("▌ ", style), Span::styled(what, style.bold()), Span::raw(detail.to_owned())];
     let room = columns.saturating_sub(end.iter().map(Span::width).sum());
     truncate(&start.into(), room).into_iter().chain(end).collect()
 }
