@@ -64,12 +64,13 @@ pub(super) async fn create(
 
 pub(super) async fn delete(caller: &mut Caller<'_>, name: &SessionName, yes: bool) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
-    let session = live.session();
     if !yes {
         return Err(Refusal::usage(format!(
             "this deletes {name}'s transcript and plans for good; add --yes"
         )));
     }
+    let paused = live.pause().await?;
+    let session = live.session();
     if session.held_run().is_some() || session.state() == State::Working || session.needs_folder() {
         return Err(Refusal::conflict(format!("{name} has work under way; `session stop {name}` first")));
     }
@@ -83,7 +84,7 @@ pub(super) async fn delete(caller: &mut Caller<'_>, name: &SessionName, yes: boo
         };
         blocking(remove).await?;
     }
-    caller.hub.delete_session(&caller.actor, &live).await?;
+    caller.hub.delete_session(&caller.actor, &live, paused).await?;
     for folder in [caller.hub.scratch(live.id), caller.hub.plans_folder(live.id)] {
         _ = tokio::fs::remove_dir_all(folder).await;
     }

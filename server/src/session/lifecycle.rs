@@ -6,6 +6,7 @@ use countersign_store::db::AuditRecord;
 use countersign_store::event::Entry;
 use countersign_store::session::{Session, State, Worktree};
 use countersign_store::{Actor, Refusal, Seq, SessionId};
+use tokio_util::sync::DropGuard;
 
 use super::task::Task;
 use super::{LiveSession, drift, gone};
@@ -61,7 +62,13 @@ impl Hub {
         Ok(())
     }
 
-    pub async fn delete_session(&self, actor: &Actor, live: &LiveSession) -> Result<(), Refusal> {
+    /// The session's task ends as it comes out of its pause.
+    pub async fn delete_session(
+        &self,
+        actor: &Actor,
+        live: &LiveSession,
+        _paused: DropGuard,
+    ) -> Result<(), Refusal> {
         let (id, session) = (live.id, Some(live.session().name.clone()));
         let record = AuditRecord { session, ..AuditRecord::now(actor, "deleted the session") };
         self.store.write(move |db| db.delete_session(id).and_then(|()| db.audit(&record))).await?;

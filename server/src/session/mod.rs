@@ -18,7 +18,7 @@ use countersign_store::session::{Session, Work};
 use countersign_store::{Actor, Refusal, SessionId};
 use countersign_tui::room::{Live, Room};
 use tokio::sync::{mpsc, oneshot, watch};
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub use self::directory::Sessions;
 pub use self::drift::Lookout;
@@ -40,8 +40,14 @@ pub struct LiveSession {
     orders: mpsc::Sender<Order>,
 }
 
+enum Order {
+    Decide(Matter),
+    /// The task does nothing more until the guard that it sends back is dropped.
+    Pause(oneshot::Sender<DropGuard>),
+}
+
 /// A rule for the session's task to apply.
-struct Order {
+struct Matter {
     /// The key of the person who gave it.
     key: Option<String>,
     urgency: Urgency,
@@ -98,8 +104,15 @@ impl LiveSession {
             let outcome = rule(decision, &actor);
             Box::new(move |committed| _ = answer.send(committed.and(outcome)))
         });
-        self.orders.send(Order { key, urgency, rule }).await.map_err(|_| gone())?;
+        self.orders.send(Order::Decide(Matter { key, urgency, rule })).await.map_err(|_| gone())?;
         answered.await.map_err(|_| gone())?
+    }
+
+    /// Nothing is decided or started for as long as the guard lives, so a check of the session stays true.
+    pub async fn pause(&self) -> Result<DropGuard, Refusal> {
+        let (answer, answered) = oneshot::channel();
+        self.orders.send(Order::Pause(answer)).await.map_err(|_| gone())?;
+        answered.await.map_err(|_| gone())
     }
 
     pub async fn record(&self, actor: &Actor, event: LedgerEvent) -> Result<(), Refusal> {

@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::scribe::{Scribe, prepare_review, show_settings};
 use super::workers::{Worker, Workers};
-use super::{LiveSession, Order, Urgency};
+use super::{LiveSession, Matter, Order, Urgency};
 use crate::hub::{Hub, Pen};
 use crate::tool::Toolbox;
 
@@ -97,7 +97,7 @@ impl Task {
         if let ((), Some(recovery)) = self.scribe.consider(None, |decision| decision.recover()) {
             self.scribe.owe(recovery);
         }
-        loop {
+        while !self.live.deleted.is_cancelled() {
             self.save().await;
             self.act().await;
             tokio::select! {
@@ -114,12 +114,23 @@ impl Task {
                         return;
                     }
                 }
-                () = self.live.deleted.cancelled() => return self.live.toolbox.end_jobs(),
+            }
+        }
+        self.live.toolbox.end_jobs();
+    }
+
+    async fn obey(&mut self, order: Order) {
+        match order {
+            Order::Decide(matter) => self.decide(matter).await,
+            Order::Pause(answer) => {
+                let resumed = CancellationToken::new();
+                _ = answer.send(resumed.clone().drop_guard());
+                resumed.cancelled().await;
             }
         }
     }
 
-    async fn obey(&mut self, Order { key, urgency, rule }: Order) {
+    async fn decide(&mut self, Matter { key, urgency, rule }: Matter) {
         let (acknowledge, change) = self.scribe.consider(key, rule);
         let mut committed = self.scribe.commit(change.clone()).await;
         if committed.is_err() && urgency == Urgency::Stop {

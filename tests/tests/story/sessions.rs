@@ -3,7 +3,7 @@
 use countersign_tests::Team;
 use serde_json::{Value, json};
 
-use crate::plans::TALLY;
+use crate::plans::{TALLY, commands};
 
 #[tokio::test]
 async fn a_session_is_made_renamed_archived_and_deleted() {
@@ -133,4 +133,23 @@ async fn a_refusal_on_a_screen_names_the_slash_command() {
     alice.shows("PLAN").await;
     alice.press("/goal pause<enter>").await;
     alice.shows("`/goal TEXT`").await;
+}
+
+#[tokio::test]
+async fn of_a_deletion_and_an_approval_that_race_only_one_succeeds() {
+    let team = Team::without_model().await;
+    for name in ["one", "two", "three", "four"] {
+        // Removing a worktree takes long enough for the approval to arrive meanwhile.
+        team.bob.does(&format!("session new {name} --worktree")).await;
+        team.bob.submit(name, &commands(&["sleep 120"])).await;
+        let deleting = team.alice.begin(&format!("session delete {name} --yes"), "").await;
+        let approval = team.rita.run(&format!("plan approve {name} --rev 1")).await;
+        let deletion = deleting.ends().await;
+        if deletion.stdout.contains("Deleted") {
+            approval.fails(1, "session");
+        } else {
+            deletion.fails(3, "work under way");
+            approval.succeeds();
+        }
+    }
 }
