@@ -29,7 +29,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: RunCommand) -> Result<
         }
         RunCommand::Stop { session } => {
             let live = caller.session(&session).await?;
-            live.decide(&caller.actor, |it, by| it.stop_run(by)).await?;
+            live.stop_run(&caller.actor).await?;
             let words = match live.session().run().map(|run| run.stage) {
                 Some(Stage::Stopping) => "It stops after the steps under way. Stop again to cut them short.",
                 _ => "Stopped.",

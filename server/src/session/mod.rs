@@ -10,7 +10,6 @@ mod task;
 mod workers;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use countersign_store::event::LedgerEvent;
 use countersign_store::rules::Decision;
@@ -36,7 +35,6 @@ pub struct LiveSession {
     pub deleted: CancellationToken,
     pub folder: Arc<Folder>,
     pub toolbox: Toolbox,
-    waits_for_disk: AtomicBool,
     orders: mpsc::Sender<Order>,
 }
 
@@ -71,11 +69,6 @@ impl LiveSession {
         self.state.borrow().clone()
     }
 
-    /// Something has been done that cannot be saved, so nothing that follows it starts.
-    pub fn waits_for_disk(&self) -> bool {
-        self.waits_for_disk.load(Ordering::Relaxed)
-    }
-
     /// The only way to change a session. What it returns is on disk, and in [`LiveSession::session`].
     pub async fn decide<T: Send + 'static>(
         &self,
@@ -90,6 +83,11 @@ impl LiveSession {
         let stopped = self.order(actor, Urgency::Stop, |decision, by| decision.stop(by)).await?;
         self.toolbox.end_jobs();
         Ok(stopped)
+    }
+
+    /// The first stop lets the steps under way finish. A second does not wait.
+    pub async fn stop_run(&self, actor: &Actor) -> Result<(), Refusal> {
+        self.order(actor, Urgency::Stop, |decision, by| decision.stop_run(by)).await
     }
 
     async fn order<T: Send + 'static>(

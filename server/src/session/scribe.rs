@@ -113,6 +113,12 @@ impl Scribe {
 }
 
 impl Change {
+    /// It ends work, at once or after the steps under way.
+    pub fn stops(&self) -> bool {
+        self.ends_jobs()
+            || self.entries.iter().any(|it| matches!(it.event, Event::Run(RunEvent::RunStopping)))
+    }
+
     /// Background jobs can write, so they end with the right to write.
     pub fn ends_jobs(&self) -> bool {
         self.entries.iter().any(|entry| {

@@ -1,7 +1,6 @@
 //! The one task of a live session: it takes orders and results in turn, and runs the work that is due.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use countersign_store::event::Entry;
@@ -26,8 +25,8 @@ const IDLE: Duration = Duration::from_mins(15);
 /// How soon a result that could not be saved is tried again.
 const RETRY: Duration = Duration::from_secs(1);
 const WAITING_ORDERS: usize = 64;
-const STOP_NOT_SAVED: &str = "the work and its processes have been ended, but that cannot be saved yet; \
-    check the disk under the data folder, and it is saved once there is room";
+const NOT_SAVED: &str =
+    "that cannot be saved yet; check the disk under the data folder, and it is saved once there is room";
 
 pub(super) struct Task {
     hub: Arc<Hub>,
@@ -38,6 +37,7 @@ pub(super) struct Task {
     claim: Claim,
     /// Results that wait for the disk. Their work counts as under way, so it is never done twice.
     unsaved: Vec<(Work, Report)>,
+    waits_for_disk: bool,
 }
 
 /// This session's place among those that would write to its folder.
@@ -71,7 +71,6 @@ impl Task {
             room: Arc::new(Room::new(session.clone(), latest)),
             state: watch::Sender::new(session),
             redraw: watch::Sender::new(()),
-            waits_for_disk: AtomicBool::new(false),
             deleted: CancellationToken::new(),
             toolbox: Toolbox::new(hub.sandbox.clone(), hub.mcp.clone(), folder.snapshots.clone()),
             folder,
@@ -85,6 +84,7 @@ impl Task {
             workers: Workers::default(),
             claim: pen.map_or(Claim::None, Claim::Held),
             unsaved: Vec::new(),
+            waits_for_disk: false,
         };
         (live, task)
     }
@@ -108,7 +108,7 @@ impl Task {
                     show_settings(&self.hub, &self.live, &self.live.session()).await;
                     _ = self.scribe.decide(|_| ()).await;
                 }
-                () = sleep(RETRY), if self.live.waits_for_disk() => {}
+                () = sleep(RETRY), if self.waits_for_disk => {}
                 () = sleep(IDLE), if self.workers.is_empty() && matches!(self.claim, Claim::None) => {
                     if self.hub.sessions.retire(&self.live) {
                         return;
@@ -134,14 +134,23 @@ impl Task {
         let (acknowledge, change) = self.scribe.consider(key, rule);
         let mut committed = self.scribe.commit(change.clone()).await;
         if committed.is_err() && urgency == Urgency::Stop {
-            change.into_iter().filter(|change| change.ends_jobs()).for_each(|stop| self.scribe.owe(stop));
-            if self.scribe.owed().iter().any(|change| change.ends_jobs()) {
-                self.cancel_unwanted();
-                self.live.toolbox.end_jobs();
-                committed = Err(Refusal::failed(STOP_NOT_SAVED));
-            }
+            change.into_iter().filter(|change| change.stops()).for_each(|stop| self.scribe.owe(stop));
+            committed = self.stop_unsaved().map_or(committed, Err);
         }
         acknowledge(committed);
+    }
+
+    /// Carries out the stops that the disk has yet to take, and says how far they go.
+    fn stop_unsaved(&mut self) -> Option<Refusal> {
+        let effect = if self.scribe.owed().iter().any(|change| change.ends_jobs()) {
+            self.cancel_unwanted();
+            self.live.toolbox.end_jobs();
+            "the work and its processes have been ended"
+        } else {
+            self.scribe.owed().iter().find(|change| change.stops())?;
+            "the run stops after the steps under way (stop again to cut them short)"
+        };
+        Some(Refusal::failed(format!("{effect}, but {NOT_SAVED}")))
     }
 
     /// Commits what waits for the disk, as far as the disk will take it.
@@ -158,7 +167,9 @@ impl Task {
             Ok::<_, Refusal>(())
         };
         let waits = saved.await.is_err();
-        self.live.waits_for_disk.store(waits, Ordering::Relaxed);
+        if std::mem::replace(&mut self.waits_for_disk, waits) != waits {
+            self.live.room.amend_facts(|facts| facts.waits_for_disk = waits);
+        }
     }
 
     /// Brings what is running into line with what the session needs, and wakes its viewers.

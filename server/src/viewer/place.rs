@@ -22,7 +22,7 @@ const LOBBY_PACE: Duration = Duration::from_millis(200);
 
 pub(super) enum Place {
     Lobby { changed: watch::Receiver<()>, listed: Instant },
-    Session { live: Arc<LiveSession>, redraw: watch::Receiver<()>, bookmark: Bookmark, told_of_disk: bool },
+    Session { live: Arc<LiveSession>, redraw: watch::Receiver<()>, bookmark: Bookmark },
 }
 
 /// A door that has been opened for one person.
@@ -82,8 +82,7 @@ impl Viewer<'_> {
         let notepad = self.hub.notepads.take(live.id, &name).unwrap_or_default();
         let seat = Seat::take(live.room.clone(), name, move || wake.send_replace(()));
         self.app.enter_session(Arrival { seat, bookmark, notepad, reviewing });
-        self.place = Place::Session { live, redraw, bookmark, told_of_disk: false };
-        self.tell_of_disk();
+        self.place = Place::Session { live, redraw, bookmark };
         self.list_waiting();
     }
 
@@ -106,22 +105,10 @@ impl Viewer<'_> {
     pub(super) fn look_again(&mut self) -> Result<(), Refusal> {
         match self.place.session() {
             Some(live) if live.deleted.is_cancelled() => return self.turn_out(gone()),
-            Some(_) => self.tell_of_disk(),
+            Some(_) => {}
             None => self.list_sessions(),
         }
         Ok(())
-    }
-
-    /// Work that waits for the disk would otherwise look merely slow.
-    fn tell_of_disk(&mut self) {
-        if let Place::Session { live, told_of_disk, .. } = &mut self.place {
-            let waits = live.waits_for_disk();
-            match (std::mem::replace(told_of_disk, waits), waits) {
-                (false, true) => self.app.warn("Work waits for room on the server's disk. Tell an admin."),
-                (true, false) => self.app.warn("The disk has room again, and all is saved."),
-                (false, false) | (true, true) => {}
-            }
-        }
     }
 
     /// After a change to people or settings.

@@ -109,6 +109,22 @@ async fn a_stop_ends_the_processes_at_once_and_is_recorded_when_there_is_room() 
 }
 
 #[tokio::test]
+async fn a_run_stops_gently_and_then_at_once_although_neither_can_be_saved() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &commands(&[LINGER, "touch last"])).await;
+    lingers(&team).await;
+
+    team.server.limit_files(LITTLE_ROOM);
+    team.rita.run("run stop demo").await.fails(1, "stops after the steps under way");
+    team.rita.run("run stop demo").await.fails(1, "have been ended");
+    has_died(&team).await;
+    team.server.limit_files(None);
+
+    assert_eq!(team.vic.settled("demo").await["runs"][0]["status"], "stopped");
+    assert!(!team.project.has("last"));
+}
+
+#[tokio::test]
 async fn screens_say_that_work_waits_for_the_disk() {
     let team = in_the_middle_of_a_run().await;
     let mut early = team.bob.open("attach demo").await;
@@ -118,6 +134,10 @@ async fn screens_say_that_work_waits_for_the_disk() {
     early.shows("waits for room on the server's disk").await;
     team.vic.open("attach demo").await.shows("waits for room on the server's disk").await;
 
+    early.press("typing on").await;
+    early.shows("typing on").await;
+    assert!(early.text().contains("waits for room"));
+
     team.server.limit_files(None);
-    early.shows("has room again").await;
+    early.hides("waits for room").await;
 }

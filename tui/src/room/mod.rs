@@ -61,6 +61,8 @@ pub struct Facts {
     pub drift: Vec<String>,
     /// The session whose turn it is to write in this folder.
     pub queued_behind: Option<String>,
+    /// Something has been done that cannot be saved, so nothing that follows it starts.
+    pub waits_for_disk: bool,
 }
 
 impl Room {

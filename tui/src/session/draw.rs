@@ -85,6 +85,7 @@ impl Visit {
             lines
                 .extend(self.dialog.is_none().then(|| self.standing(outlook, columns)).into_iter().flatten());
         }
+        lines.extend(waiting::for_disk(&self.snapshot, columns));
         lines.extend(self.notice_lines(outlook.now, columns));
         lines.push(self.rule(columns));
         let mut bottom =

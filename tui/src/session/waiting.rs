@@ -8,7 +8,7 @@ use ratatui_core::text::{Line, Span};
 
 use super::offers;
 use crate::room::Snapshot;
-use crate::text::{first_line, truncate, width};
+use crate::text::{first_line, truncate, width, wrap};
 use crate::theme;
 
 /// With fewer columns, a banner leaves out what kind of question it is.
@@ -75,6 +75,15 @@ fn progress(tally: &Tally) -> String {
 fn more_lines(question: &Question) -> Option<String> {
     let Some(Preview::Command(command)) = &question.preview else { return None };
     Some(first_line(command).1)
+}
+
+/// Work that waits for the disk would otherwise look merely slow.
+pub(super) fn for_disk(snapshot: &Snapshot, columns: usize) -> Vec<Line<'static>> {
+    if !snapshot.facts.waits_for_disk {
+        return Vec::new();
+    }
+    let words = Line::styled("Work waits for room on the server's disk. Tell an admin.", theme::WARN);
+    wrap(&words, columns, &Line::default())
 }
 
 /// Says that other sessions wait for this person, in as many words as fit.
