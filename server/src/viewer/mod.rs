@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use countersign_store::Refusal;
 use countersign_store::command::Command;
-use countersign_tui::app::{App, Door, Outlook, Palette};
+use countersign_tui::app::{App, Door, Landing, Outlook, Palette};
 use countersign_tui::terminal::Size;
 use futures_util::FutureExt;
 use jiff::Timestamp;
@@ -70,8 +70,8 @@ pub async fn run(
     let Terminal { size, no_colour, inbound, output, gone } = terminal;
     let me = connection.actor(&hub)?;
     let door = match start {
-        Some(Command::Attach { session }) => Door::Session(session),
-        Some(Command::Review { session }) => Door::Review(session),
+        Some(Command::Attach { session }) => Door::Session(session, Landing::Transcript),
+        Some(Command::Review { session }) => Door::Session(session, Landing::Review),
         _ => Door::Lobby,
     };
     let entrance = place::unlock(hub.clone(), me.clone(), door).await?;
@@ -124,19 +124,19 @@ impl Viewer<'_> {
             // A viewer that is behind is owed a frame already.
             let redraw = self.redraw_at().filter(|_| !behind);
             tokio::select! {
-                            biased;
-                            sent = self.wire.sent() => match sent {
-                                Ok(()) => continue,
-                                Err(_) => break,
-                            },
-                            Ok(()) = roster.changed() => self.admit_again()?,
-                            Ok(()) = settings.changed() => self.admit_again()?,
-                            Some(done) = self.runner.next() => self.take_in(done),
-                            heard = self.keyboard.listen() => self.hear(heard).await,
-                            () = self.place.changed(), if !behind => self.look_again()?,
-                            Ok(()) = waiting.changed(), if !behind => self.list_waiting(),
-            () = until(redraw) => {}
-                        }
+                biased;
+                sent = self.wire.sent() => match sent {
+                    Ok(()) => continue,
+                    Err(_) => break,
+                },
+                Ok(()) = roster.changed() => self.admit_again()?,
+                Ok(()) = settings.changed() => self.admit_again()?,
+                Some(done) = self.runner.next() => self.take_in(done),
+                heard = self.keyboard.listen() => self.hear(heard).await,
+                () = self.place.changed(), if !behind => self.look_again()?,
+                Ok(()) = waiting.changed(), if !behind => self.list_waiting(),
+                () = until(redraw) => {}
+            }
             self.run_errands();
             behind = true;
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use countersign_store::db::Bookmark;
 use countersign_store::session::Summary;
 use countersign_store::{Actor, Refusal, Role};
-use countersign_tui::app::{Arrival, Door, Listing};
+use countersign_tui::app::{Arrival, Door, Landing, Listing};
 use countersign_tui::room::Seat;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
@@ -29,20 +29,19 @@ pub(super) enum Place {
 pub(super) enum Entrance {
     Lobby,
     Console,
-    Session { live: Arc<LiveSession>, bookmark: Bookmark, reviewing: bool },
+    Session { live: Arc<LiveSession>, bookmark: Bookmark, landing: Landing },
 }
 
 pub(super) async fn unlock(hub: Arc<Hub>, me: Actor, door: Door) -> Result<Entrance, Refusal> {
-    let (name, reviewing) = match door {
+    let (name, landing) = match door {
         Door::Lobby => return Ok(Entrance::Lobby),
         Door::Console => return me.require(Role::Admin).map(|()| Entrance::Console),
-        Door::Session(name) => (name, false),
-        Door::Review(name) => (name, true),
+        Door::Session(name, landing) => (name, landing),
     };
     let live = hub.session(&name, &me).await?;
     let id = live.id;
     let bookmark = hub.store.read(move |db| db.bookmark(id, &me.name)).await?;
-    Ok(Entrance::Session { live, bookmark, reviewing })
+    Ok(Entrance::Session { live, bookmark, landing })
 }
 
 impl Place {
@@ -76,12 +75,12 @@ impl Viewer<'_> {
             return;
         }
         self.leave();
-        let Entrance::Session { live, bookmark, reviewing } = entrance else { return self.list_sessions() };
+        let Entrance::Session { live, bookmark, landing } = entrance else { return self.list_sessions() };
         let (name, wake, redraw) =
             (self.app.outlook.me.name.clone(), live.redraw.clone(), live.redraw.subscribe());
         let notepad = self.hub.notepads.take(live.id, &name).unwrap_or_default();
         let seat = Seat::take(live.room.clone(), name, move || wake.send_replace(()));
-        self.app.enter_session(Arrival { seat, bookmark, notepad, reviewing });
+        self.app.enter_session(Arrival { seat, bookmark, notepad, landing });
         self.place = Place::Session { live, redraw, bookmark };
         self.list_waiting();
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use countersign_store::{Seq, SessionName};
+use countersign_store::{QuestionId, Seq, SessionName};
 
 use crate::screen::Request;
 use crate::terminal::signal;
@@ -27,8 +27,15 @@ pub enum Errand {
 pub enum Door {
     Lobby,
     Console,
-    Session(SessionName),
-    Review(SessionName),
+    Session(SessionName, Landing),
+}
+
+/// What is open when someone enters a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landing {
+    Transcript,
+    Review,
+    Question(QuestionId),
 }
 
 /// Ties a reply to whoever asked. No two are alike on one terminal.

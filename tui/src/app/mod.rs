@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 pub(crate) use self::errand::Errands;
-pub use self::errand::{Door, Errand, Ticket};
+pub use self::errand::{Door, Errand, Landing, Ticket};
 pub use crate::composer::Names;
 pub use crate::lobby::Listing;
 use crate::lobby::Lobby;

@@ -7,7 +7,7 @@ use countersign_store::{RevisionNumber, SessionName};
 use super::catalogue::TREE;
 pub(crate) use super::words::Unread;
 use super::words::{self, first_word};
-use crate::app::Door;
+use crate::app::{Door, Landing};
 use crate::review::Opening;
 use crate::screen::Request;
 
@@ -122,10 +122,12 @@ impl Reading<'_> {
         let Some(command) = invocation.command else { return Ok(vec![Intent::Help]) };
         let ask = Intent::Ask(Request::Run { command: command.clone(), stdin, json: invocation.json });
         Ok(match command {
-            Command::Attach { session } => vec![Intent::Go(Door::Session(session))],
+            Command::Attach { session } => vec![Intent::Go(Door::Session(session, Landing::Transcript))],
             Command::Console => vec![Intent::Go(Door::Console)],
             Command::Review { .. } => vec![Intent::Review(Opening::Read)],
-            Command::Session(SessionCommand::New { name, .. }) => vec![ask, Intent::Go(Door::Session(name))],
+            Command::Session(SessionCommand::New { name, .. }) => {
+                vec![ask, Intent::Go(Door::Session(name, Landing::Transcript))]
+            }
             Command::Say { .. } | Command::Ask { .. } | Command::Shell { .. } => vec![Intent::Do(command)],
             Command::Agent(ref wish) if shows_itself(wish) && !invocation.json => vec![Intent::Do(command)],
             _ => vec![ask],

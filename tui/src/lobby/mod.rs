@@ -9,7 +9,7 @@ use countersign_store::command::{Command, SessionCommand};
 use countersign_store::session::{Mode, Summary, Waiting};
 use countersign_store::{Role, SessionName};
 
-use crate::app::{Door, Errand, Errands, Outlook};
+use crate::app::{Door, Errand, Errands, Landing, Outlook};
 use crate::editor::{Editor, Outcome};
 use crate::screen::{Replied, Request};
 use crate::terminal::{Input, Key};
@@ -130,9 +130,12 @@ impl Lobby {
         let Some(Listing { summary, mine }) = self.at(self.selected) else {
             return self.create(outlook, errands);
         };
-        let asks = matches!(mine.as_ref().or(summary.waiting.first()), Some(Waiting::Question { .. }));
-        let door = if key == Key::Enter || asks { Door::Session } else { Door::Review };
-        errands.push(Errand::Go(door(summary.name.clone())));
+        let landing = match mine.as_ref().or(summary.waiting.first()) {
+            _ if key == Key::Enter => Landing::Transcript,
+            Some(Waiting::Question { id, .. }) => Landing::Question(*id),
+            _ => Landing::Review,
+        };
+        errands.push(Errand::Go(Door::Session(summary.name.clone(), landing)));
     }
 
     fn create(&mut self, outlook: &Outlook, errands: &mut Errands) {
@@ -156,7 +159,7 @@ impl Lobby {
         match (result, request) {
             (Err(refusal), _) => self.warn(&refusal.message),
             (Ok(_), Request::Run { command: Command::Session(SessionCommand::New { name, .. }), .. }) => {
-                errands.push(Errand::Go(Door::Session(name)));
+                errands.push(Errand::Go(Door::Session(name, Landing::Transcript)));
             }
             (Ok(_), _) => {}
         }

@@ -29,7 +29,7 @@ use self::dialog::Dialog;
 use self::layers::Layer;
 pub use self::notepad::Notepad;
 use self::sending::Sent;
-use crate::app::{Errands, Listing, Outlook};
+use crate::app::{Errands, Landing, Listing, Outlook};
 use crate::composer::Names;
 use crate::composer::slash::Intent;
 use crate::review::Opening;
@@ -42,8 +42,7 @@ pub struct Arrival {
     pub seat: Seat,
     pub bookmark: Bookmark,
     pub notepad: Notepad,
-    /// Straight to the plan.
-    pub reviewing: bool,
+    pub landing: Landing,
 }
 
 pub struct Departure {
@@ -83,7 +82,7 @@ struct Notice {
 
 impl Visit {
     pub fn new(arrival: Arrival, outlook: &Outlook, errands: &mut Errands) -> Self {
-        let Arrival { seat, bookmark, notepad, reviewing } = arrival;
+        let Arrival { seat, bookmark, notepad, landing } = arrival;
         let snapshot = seat.snapshot();
         let mut visit = Self {
             transcript: Transcript::new(&snapshot, bookmark.seq),
@@ -103,10 +102,20 @@ impl Visit {
             chrome: None,
         };
         visit.notepad.recall_prompts(&visit.snapshot.window, &outlook.me.name);
-        if reviewing {
-            visit.perform(vec![Intent::Review(Opening::Read)], None, outlook, errands);
-        }
+        visit.land(landing, outlook, errands);
         visit
+    }
+
+    fn land(&mut self, landing: Landing, outlook: &Outlook, errands: &mut Errands) {
+        let session = &self.snapshot.session;
+        match landing {
+            Landing::Transcript => {}
+            Landing::Review => self.perform(vec![Intent::Review(Opening::Read)], None, outlook, errands),
+            Landing::Question(id) => match session.questions.get(id) {
+                Some(question) => self.dialog = Some(offers::question(session, question, outlook.me.role)),
+                None => self.tell(&format!("Question {id} no longer waits.")),
+            },
+        }
     }
 
     pub fn leave(mut self) -> Departure {

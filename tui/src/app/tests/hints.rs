@@ -69,3 +69,30 @@ fn a_new_session_is_named_as_typed_or_else_for_its_maker() {
         assert!(name.as_str().starts_with(start), "{name}");
     }
 }
+
+#[test]
+fn ctrl_o_in_the_lobby_opens_the_question_unless_it_has_been_answered() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.asks_permission();
+    it.app.enter_lobby();
+    let summary = it.stage.session.summary();
+    it.app.list(vec![Listing { mine: summary.waiting.first().cloned(), summary: summary.into() }]);
+    let Some(Errand::Go(Door::Session(_, landing))) = it.press("\x0f").app.take_errands().pop() else {
+        panic!("the lobby opened no session");
+    };
+    let arrive = |it: &mut Sitting| {
+        let seat = Seat::take(it.room.clone(), actor("alice").name, || ());
+        it.app.enter_session(Arrival {
+            seat,
+            bookmark: Bookmark::default(),
+            notepad: Notepad::default(),
+            landing,
+        });
+    };
+    arrive(&mut it);
+    it.shows("Deny");
+
+    it.meanwhile("bob", |rules, bob| _ = rules.answer(bob, QuestionId(1), Action::Deny, "").unwrap());
+    arrive(&mut it);
+    it.shows("Question 1 no longer waits");
+}

@@ -63,7 +63,10 @@ fn the_lobby_lists_first_what_waits_for_you() {
     );
     insta::assert_snapshot!("lobby", it.shown());
     it.press("lat\r");
-    assert_eq!(it.app.take_errands().pop(), Some(Errand::Go(Door::Session("later".parse().unwrap()))));
+    assert_eq!(
+        it.app.take_errands().pop(),
+        Some(Errand::Go(Door::Session("later".parse().unwrap(), Landing::Transcript)))
+    );
 }
 
 #[test]

@@ -43,7 +43,12 @@ impl Sitting {
 
     fn arrive(&mut self, bookmark: Bookmark) {
         let seat = Seat::take(self.room.clone(), self.app.outlook.me.name.clone(), || ());
-        self.app.enter_session(Arrival { seat, bookmark, notepad: Notepad::default(), reviewing: false });
+        self.app.enter_session(Arrival {
+            seat,
+            bookmark,
+            notepad: Notepad::default(),
+            landing: Landing::Transcript,
+        });
     }
 
     fn meanwhile(&mut self, name: &str, rule: impl FnOnce(&mut Decision, &Actor)) {
