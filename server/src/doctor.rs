@@ -59,6 +59,7 @@ pub async fn examine_running(hub: &Hub) -> Report {
     let port = Finding::of("port", Ok(format!("the server is listening on {}", hub.address)));
     let mut report = examine(&hub.sources, Config::read(&hub.sources.named), port).await;
     report.0.extend(hub.awaits_restart().map(|notice| Finding::warning("restart", notice)));
+    report.0.extend(hub.mcp.faults(true).into_iter().map(|fault| Finding::warning("mcp", fault)));
     report
 }
 

@@ -53,7 +53,7 @@ pub(super) async fn status(caller: &mut Caller<'_>) -> Result<(), Refusal> {
     let (version, model) = (env!("CARGO_PKG_VERSION"), settings.model.as_ref().map(|model| model.name()));
     let (working, waiting, connections) =
         (in_state(State::Working), in_state(State::Waiting), hub.connections.all().len());
-    let notices = if caller.actor.role == Role::Admin { hub.notices() } else { Vec::new() };
+    let notices = if caller.actor.role == Role::Admin { hub.notices() } else { hub.mcp.faults(false) };
     let value = json!({
         "version": version, "address": hub.address, "started": hub.started, "model": model, "sandbox": hub.sandbox.confines(),
         "sessions": summaries.len(), "working": working, "waiting": waiting, "connections": connections,

@@ -32,9 +32,10 @@ impl ConfigFile {
 }
 
 impl Hub {
-    /// What admins should know about the file.
+    /// What admins should know about the file, and the programs that it names.
     pub fn notices(&self) -> Vec<String> {
-        self.config_file.problem.borrow().clone().into_iter().chain(self.awaits_restart()).collect()
+        let problem = self.config_file.problem.borrow().clone();
+        problem.into_iter().chain(self.awaits_restart()).chain(self.mcp.faults(true)).collect()
     }
 
     pub fn awaits_restart(&self) -> Option<String> {

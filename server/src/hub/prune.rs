@@ -1,4 +1,4 @@
-//! Gives back the disk that old snapshots and deleted sessions still take.
+//! Gives back the disk that old snapshots, deleted sessions and removed MCP servers still take.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -46,7 +46,7 @@ impl Hub {
         }
     }
 
-    /// Says how many folders belonged to no session. If any session cannot be read, nothing goes.
+    /// Says how many folders belonged to no session or MCP server. If any session cannot be read, nothing goes.
     pub async fn prune(self: &Arc<Self>) -> Result<usize, Refusal> {
         let hub = self.clone();
         // Listed before the sessions are, so that a session made meanwhile never looks deleted.
@@ -63,6 +63,7 @@ impl Hub {
         for site in &self.settings().sites {
             leftovers.remove(&self.kept_for("caches", &site.workspace.path));
         }
+        self.mcp.folders().iter().for_each(|folder| _ = leftovers.remove(folder));
         let hub = self.clone();
         blocking(move || {
             for (folder, Needed { snapshots, versions }) in needed {
@@ -82,7 +83,7 @@ impl Hub {
         .await
     }
 
-    /// What is kept for sessions, and what a backup or a pruning that was cut short left a day ago.
+    /// What is kept for sessions and MCP servers, and what a backup or a pruning that was cut short left a day ago.
     fn kept_folders(&self) -> HashSet<PathBuf> {
         let entries = |kind| self.sources.data.join(kind).read_dir().into_iter().flatten().flatten();
         let abandoned = entries("").filter(|entry| {
@@ -92,7 +93,7 @@ impl Hub {
             age > Some(EVERY)
                 && ["backup-", "trash-"].iter().any(|start| name.to_string_lossy().starts_with(start))
         });
-        let kept = ["scratch", "snapshots", "caches"].into_iter().flat_map(entries);
+        let kept = ["scratch", "snapshots", "caches", "mcp"].into_iter().flat_map(entries);
         kept.chain(abandoned).map(|entry| entry.path()).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! What an admin runs a server with: the doctor, the log and the console.
 
-use countersign_tests::Team;
+use countersign_tests::{Team, eventually};
 use serde_json::{Value, json};
 
 use crate::plans::TALLY;
@@ -72,4 +72,22 @@ async fn an_admin_reaches_the_console_from_a_session() {
     screen.shows("[Sessions 1]").await;
     screen.press("q").await;
     assert_eq!(screen.closes().await, Some(0));
+}
+
+#[tokio::test]
+async fn an_mcp_server_that_does_not_start_is_named_and_its_folder_goes_with_its_table() {
+    let team = Team::with_config("[mcp.tracker]\ncommand = 'false'").await;
+    let named = async || team.vic.does("status").await.contains("MCP server tracker does not start");
+    eventually("status names it", named).await;
+    assert!(!team.vic.does("status").await.contains("does not speak MCP"));
+    team.alice.run("status").await.prints("does not speak MCP");
+    team.machine.run("doctor").await.prints("does not speak MCP");
+
+    let folders_kept = async || {
+        team.alice.does("prune").await;
+        team.machine.data.path.join("mcp").read_dir().unwrap().count()
+    };
+    assert_eq!(folders_kept().await, 1);
+    team.reconfigure("").await;
+    assert_eq!((folders_kept().await, named().await), (0, false));
 }

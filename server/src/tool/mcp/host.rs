@@ -38,8 +38,7 @@ impl Host {
         for name in &local.pass_env {
             program.env.entry(name.clone()).or_insert(variable(name)?);
         }
-        // A table's name may be any text.
-        let own = self.data.join("mcp").join(format!("{:.16}", hex::encode(Sha256::digest(name))));
+        let own = self.folder_of(name);
         let place = Place {
             folder: own.join("home"),
             cache: own.join("home"),
@@ -49,6 +48,11 @@ impl Host {
             ..Place::default()
         };
         Ok(self.sandbox.serve(place, program).await?)
+    }
+
+    /// A table's name may be any text.
+    pub(super) fn folder_of(&self, name: &str) -> PathBuf {
+        self.data.join("mcp").join(format!("{:.16}", hex::encode(Sha256::digest(name))))
     }
 
     fn agent_can_edit_config(&self) -> bool {

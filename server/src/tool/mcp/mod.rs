@@ -10,6 +10,7 @@ mod settings;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use countersign_store::chat::Call;
@@ -49,6 +50,24 @@ impl Servers {
                 Started { _starting: AbortOnDropHandle::new(tokio::spawn(server.clone().start())), server }
             });
         }
+    }
+
+    /// A line for each server that does not start. `with_cause` is for admins, since it can name paths.
+    pub fn faults(&self, with_cause: bool) -> Vec<String> {
+        let line = |server: &Arc<Server>| {
+            let fault = server.fault.borrow().clone()?;
+            let cause = if with_cause { &fault } else { "an admin's `status` says why" };
+            Some(format!(
+                "The MCP server {} does not start, so the agent lacks its tools: {cause}",
+                server.name
+            ))
+        };
+        self.servers().iter().filter_map(line).collect()
+    }
+
+    /// The folders of those that are configured.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.servers().iter().map(|server| server.host.folder_of(&server.name)).collect()
     }
 
     pub(super) async fn specs(&self) -> Vec<ToolSpec> {

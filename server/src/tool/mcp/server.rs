@@ -25,20 +25,24 @@ pub(super) struct Server {
     /// None until the first attempt ends. Once listed, tools stay through a breakdown, and so do prompt caches.
     offers: watch::Sender<Option<Arc<[Offer]>>>,
     connection: Mutex<Option<Arc<Connection>>>,
+    /// Why it has not started, once it has been tried.
+    pub(super) fault: watch::Sender<Option<String>>,
 }
 
 impl Server {
     pub(super) fn new(name: String, settings: Settings, host: Host) -> Self {
-        let (offers, connection) = Default::default();
-        Self { name, settings, host, awaited_until: Instant::now() + GRACE, offers, connection }
+        let (offers, connection, fault) = Default::default();
+        Self { name, settings, host, awaited_until: Instant::now() + GRACE, offers, connection, fault }
     }
 
     pub(super) async fn start(self: Arc<Self>) {
         while let Err(fault) = self.in_time(self.connect()).await {
             tracing::warn!(server = self.name, "an MCP server did not start: {fault}");
+            self.fault.send_replace(Some(fault));
             self.offers.send_modify(|offers| _ = offers.get_or_insert_default());
             sleep(RETRY_PAUSE).await;
         }
+        self.fault.send_replace(None);
     }
 
     pub(super) async fn offers(&self) -> Arc<[Offer]> {
