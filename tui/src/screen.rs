@@ -72,6 +72,8 @@ pub enum Request {
     Plan(RevisionNumber),
     /// Gives [`Reply::Ledger`].
     Ledger,
+    /// Gives [`Reply::Printed`]: the end of the transcript, after the earlier messages that have these words.
+    Find(String),
 }
 
 impl Request {

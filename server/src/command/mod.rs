@@ -6,6 +6,7 @@ mod caller;
 mod commit;
 mod commit_message;
 mod creation;
+mod excerpt;
 mod fetch;
 mod history;
 mod ledger;
@@ -30,6 +31,7 @@ use countersign_store::Refusal;
 use countersign_store::command::{Command, FileCommand};
 
 pub use self::caller::Caller;
+pub use self::excerpt::excerpt;
 pub use self::fetch::fetch;
 pub use self::ledger::ledger;
 pub use self::library::stored;

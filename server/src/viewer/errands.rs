@@ -105,7 +105,7 @@ fn lane(request: &Request) -> Lane {
             command: Command::Session(SessionCommand::Stop { .. }) | Command::Run(RunCommand::Stop { .. }),
             ..
         } => Lane::Urgent,
-        Request::Run { .. } | Request::Plan(_) | Request::Ledger => Lane::Ordinary,
+        Request::Run { .. } | Request::Plan(_) | Request::Ledger | Request::Find(_) => Lane::Ordinary,
     }
 }
 
@@ -127,6 +127,9 @@ async fn serve(
             Ok(Reply::Plan(command::stored(hub, &*live.ok_or_else(gone)?, Some(number)).await?.1))
         }
         Request::Ledger => command::ledger(&*live.ok_or_else(gone)?).await.map(Reply::Ledger),
+        Request::Find(words) => {
+            command::excerpt(hub, &*live.ok_or_else(gone)?, words).await.map(Reply::Printed)
+        }
     }
 }
 

@@ -61,17 +61,12 @@ impl Reader<'_> {
     /// The latest entries in these workspaces that have every word of `text`.
     pub fn search(&self, text: &str, workspaces: &[PathBuf], limit: u32) -> Result<Vec<Hit>, Error> {
         let words = || text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-        if spaced(text).split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).count()
-            > MOST_WORDS
-        {
-            return Err(Refusal::failed(format!("a search has at most {MOST_WORDS} words")).into());
-        }
+        need_few_words(text)?;
         if words().next().is_none() || workspaces.is_empty() {
             return Ok(Vec::new());
         }
-        // In quotes nothing is syntax. The index narrows to the workspaces, so hidden matches cost nothing.
-        let phrases: Vec<String> =
-            text.split_whitespace().map(|word| format!("\"{}\"", spaced(word).replace('"', " "))).collect();
+        // The index narrows to the workspaces, so hidden matches cost nothing.
+        let phrases: Vec<String> = text.split_whitespace().map(phrase).collect();
         let places: Vec<String> = workspaces.iter().map(|path| token(path)).collect();
         let query = format!("text : ({}) AND workspace : ({})", phrases.join(" "), places.join(" OR "));
         let mut select = self.0.prepare_cached(
@@ -93,6 +88,34 @@ impl Reader<'_> {
         })?;
         hits.filter_map(Result::transpose).collect()
     }
+
+    /// Where one session has `text` as a phrase, up to `last`, the latest first.
+    pub fn places_of(&self, text: &str, id: SessionId, last: Seq, limit: u32) -> Result<Vec<Seq>, Error> {
+        need_few_words(text)?;
+        let mut select = self.0.prepare_cached(
+            "SELECT seq FROM words(?1) CROSS JOIN events ON events.id = words.rowid
+             WHERE session = ?2
+               AND words.rowid >= (SELECT id FROM events WHERE session = ?2 AND seq = 1)
+               AND words.rowid <= (SELECT id FROM events WHERE session = ?2 AND seq = ?3)
+             ORDER BY words.rowid DESC LIMIT ?4",
+        )?;
+        let query = format!("text : {}", phrase(text));
+        let places = select.query_map(params![query, id.0, last.0, limit], |row| row.get(0).map(Seq))?;
+        Ok(places.collect::<Result<_, _>>()?)
+    }
+}
+
+fn need_few_words(text: &str) -> Result<(), Refusal> {
+    let words = spaced(text).split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+    if words > MOST_WORDS {
+        return Err(Refusal::failed(format!("a search has at most {MOST_WORDS} words")));
+    }
+    Ok(())
+}
+
+/// In quotes nothing is syntax.
+fn phrase(text: &str) -> String {
+    format!("\"{}\"", spaced(text).replace('"', " "))
 }
 
 fn searchable(event: &Event) -> Option<(HitKind, Cow<'_, str>)> {

@@ -69,6 +69,29 @@ async fn find_opens_the_transcript_at_the_latest_match() {
 }
 
 #[tokio::test]
+async fn find_opens_only_the_end_of_a_long_session_and_the_earlier_matches() {
+    let team = Team::without_model().await;
+    for line in ["new demo", "new other"] {
+        team.alice.does(&format!("session {line}")).await;
+    }
+    for line in ["demo an old needle", "other a needle elsewhere", "demo old straw"] {
+        team.bob.does(&format!("say {line}")).await;
+    }
+    for _ in 0..9 {
+        team.bob.pipe("say demo -", format!("{}\n", "h".repeat(63)).repeat(8 * 1024)).await.succeeds();
+    }
+    let mut vic = team.vic.open("attach demo").await;
+
+    vic.press("/session log<enter>").await;
+    vic.shows("limit of 4 MiB").await;
+    vic.send("\x03").await;
+    vic.press("/find Needle<enter>").await;
+    vic.shows("an old needle").await;
+    vic.shows("1 of 1").await;
+    assert!(!vic.text().contains("old straw"));
+}
+
+#[tokio::test]
 async fn everyone_has_a_colour_of_their_own_and_the_same_on_every_screen() {
     let team = Team::without_model().await;
     team.alice.does("session new demo").await;

@@ -22,8 +22,6 @@ pub(crate) enum Intent {
     Quit,
     Review(Opening),
     Changes,
-    /// Shows the whole transcript, at the latest place that has these words.
-    Find(String),
     Help,
     /// Gives the next message another purpose.
     Await(Purpose),
@@ -88,7 +86,7 @@ impl Reading<'_> {
             ("quit" | "exit", "") => one(Intent::Quit),
             ("sessions", "") => one(Intent::Go(Door::Lobby)),
             ("changes", "") => one(Intent::Changes),
-            ("find", _) => one(Intent::Find(rest.trim().to_owned())),
+            ("find", _) => one(Intent::Ask(Request::Find(rest.trim().to_owned()))),
             ("mode", "") => {
                 one(self.switch(if self.session.mode == Mode::Plan { Mode::Build } else { Mode::Plan }))
             }

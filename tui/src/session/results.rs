@@ -44,7 +44,7 @@ impl Visit {
             (Ok(Reply::Printed(output)), Request::Run { command, json, .. }, Output::Shown) => {
                 self.show(&command, json, output, outlook, errands);
             }
-            (Ok(Reply::Printed(log)), _, Output::Searched(words)) => {
+            (Ok(Reply::Printed(log)), Request::Find(words), _) => {
                 let mut pager = Pager::new("Transcript", log, Format::Plain);
                 aside(|| pager.find_last(&words, outlook.size));
                 self.page(pager, outlook, errands);

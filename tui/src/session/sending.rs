@@ -1,7 +1,6 @@
 //! Acting on what a person has entered.
 
 use countersign_store::Seq;
-use countersign_store::command::{Command, SessionCommand};
 use countersign_store::session::Mode;
 
 use super::layers::Kind;
@@ -29,7 +28,6 @@ pub(super) enum Output {
     Dropped,
     /// Unless it is one line, and the transcript has just said the same.
     Shown,
-    Searched(String),
 }
 
 /// What was typed for it, which a refusal gives back.
@@ -76,10 +74,6 @@ impl Visit {
         let (request, output) = match intents.next() {
             Some(Intent::Ask(request)) => (request, Output::Shown),
             Some(Intent::Do(command)) => (Request::run(command), Output::Dropped),
-            Some(Intent::Find(words)) => {
-                let log = SessionCommand::Log { session: self.snapshot.session.name.clone(), follow: false };
-                (Request::run(Command::Session(log)), Output::Searched(words))
-            }
             Some(intent) => return self.turn_to(intent, outlook, errands),
             None => return,
         };
@@ -90,9 +84,7 @@ impl Visit {
     fn turn_to(&mut self, intent: Intent, outlook: &Outlook, errands: &mut Errands) {
         let session = self.snapshot.session.clone();
         match intent {
-            Intent::Ask(_) | Intent::Do(_) | Intent::Find(_) => {
-                self.perform(vec![intent], None, outlook, errands)
-            }
+            Intent::Ask(_) | Intent::Do(_) => self.perform(vec![intent], None, outlook, errands),
             Intent::Go(door) => errands.push(Errand::Go(door)),
             Intent::Quit => errands.push(Errand::Quit),
             Intent::Await(purpose) => self.notepad.purpose = purpose,

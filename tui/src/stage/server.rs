@@ -30,6 +30,7 @@ impl Stage {
         match request {
             Request::Plan(number) => Ok(Reply::Plan(self.plans[number.0 as usize - 1].clone())),
             Request::Ledger => Ok(Reply::Ledger(self.ledger.clone())),
+            Request::Find(_) => panic!("only a session's own screen searches it"),
             Request::Run { command, stdin, .. } => {
                 self.asked.push(command.clone());
                 self.me.require(command.role())?;
