@@ -9,6 +9,8 @@ pub mod local;
 mod login;
 mod socket;
 mod strangers;
+#[cfg(test)]
+mod tests;
 
 use std::io::ErrorKind;
 use std::sync::Arc;

@@ -76,3 +76,29 @@ impl AsyncWrite for EagerSocket {
         Pin::new(&mut self.stream).poll_shutdown(context)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn only_what_the_client_sends_breaks_its_silence() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let mut socket = EagerSocket::new(listener.accept().await.unwrap().0).unwrap();
+        let is_silent = |socket: &EagerSocket| socket.silence().now_or_never().is_some();
+        assert!(!is_silent(&socket));
+
+        *lock(&socket.last_heard) -= SILENCE;
+        socket.write_all(b"anyone?").await.unwrap();
+        assert!(is_silent(&socket));
+
+        client.write_all(b"!").await.unwrap();
+        socket.read_u8().await.unwrap();
+        assert!(!is_silent(&socket));
+    }
+}

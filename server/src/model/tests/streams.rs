@@ -44,6 +44,25 @@ async fn parallel_calls_stay_apart_however_they_are_labelled() {
 }
 
 #[tokio::test]
+async fn a_provider_that_gives_no_ids_is_sent_ours_with_each_call_and_its_result() {
+    let calls = ["a", "b"].map(|path| call(Value::Null, Value::Null, json!({ "path": path })));
+    let mock = Mock::playing([stream(calls.into_iter().chain([finish("stop")])), saying("Done.")]).await;
+    let mut talk = mock.chat();
+    let (_, ids) = talk.ask_and_run().await;
+    talk.ask().await.unwrap();
+
+    let messages = &mock.heard()[1].body["messages"];
+    assert_ne!(ids[0], ids[1]);
+    for (index, text) in ["in a", "in b"].into_iter().enumerate() {
+        assert_eq!(messages[2]["tool_calls"][index]["id"], ids[index]);
+        assert_eq!(
+            messages[3 + index],
+            json!({ "role": "tool", "tool_call_id": ids[index], "content": text })
+        );
+    }
+}
+
+#[tokio::test]
 async fn interleaved_fragments_find_their_calls() {
     let rest = fragment(json!({ "index": 0, "function": { "arguments": "1}" } }));
     let events = [numbered(0, r#"{"n":"#), numbered(1, r#"{"n":"#), rest, numbered(1, "2}")];
