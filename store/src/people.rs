@@ -68,7 +68,7 @@ pub struct Key {
 }
 
 /// Everyone who may come in, in the order in which they joined.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roster {
     pub people: Vec<Person>,
 }
@@ -88,6 +88,11 @@ impl Roster {
 
     pub fn admins(&self) -> impl Iterator<Item = &Person> {
         self.people.iter().filter(|person| person.role == Role::Admin)
+    }
+
+    /// The approval of someone who may no longer review does not count.
+    pub fn counts(&self, approver: &UserName) -> bool {
+        *approver == UserName::console() || self.may_review(approver)
     }
 
     pub(crate) fn may_review(&self, name: &UserName) -> bool {

@@ -22,22 +22,24 @@ struct InboxItem<'a> {
     session: &'a SessionName,
     workspace: &'a str,
     #[serde(flatten)]
-    waiting: &'a Waiting,
+    waiting: Waiting,
 }
 
 pub(super) async fn inbox(caller: &mut Caller<'_>) -> Result<(), Refusal> {
     let (summaries, settings) = (caller.hub.summaries(&caller.actor), caller.hub.settings());
-    let mut items = Vec::new();
+    let (roster, mut items) = (caller.hub.roster(), Vec::new());
     for (_, summary) in
         summaries.iter().filter(|(_, summary)| !summary.archived && !summary.waiting.is_empty())
     {
         let rules = settings.policy(&summary.path).review;
-        let mine = summary.waiting.iter().filter(|waiting| waiting.is_for(&caller.actor, rules));
-        items.extend(mine.map(|waiting| InboxItem {
-            session: &summary.name,
-            workspace: &summary.workspace,
-            waiting,
-        }));
+        for mut waiting in
+            summary.waiting.iter().filter(|it| it.is_for(&caller.actor, rules, &roster)).cloned()
+        {
+            if let Waiting::Review { approvals, .. } = &mut waiting {
+                approvals.retain(|approver| roster.counts(approver));
+            }
+            items.push(InboxItem { session: &summary.name, workspace: &summary.workspace, waiting });
+        }
     }
     let words = table(
         items.iter().map(|item| [item.session.to_string(), item.waiting.describe()]),

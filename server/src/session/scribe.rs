@@ -102,7 +102,7 @@ impl Scribe {
         }
         hub.announce(&live.session(), &summary, live.redraw.receiver_count() > 0);
         if change.may_change_model() {
-            show_settings(hub, live, after).await;
+            show_model(hub, live, after).await;
         }
         let work = after.work();
         live.room.commit(after.clone(), entries, work.clone(), &summary);
@@ -144,9 +144,13 @@ impl Change {
     }
 }
 
-pub(super) async fn show_settings(hub: &Hub, live: &LiveSession, session: &Session) {
-    let rules = hub.settings().policy(&session.workspace.path).review;
-    live.room.amend_facts(|facts| facts.rules = rules);
+/// What screens count approvals by.
+pub(super) fn show_rules(hub: &Hub, live: &LiveSession) {
+    let (rules, roster) = (hub.settings().policy(&live.session().workspace.path).review, hub.roster());
+    live.room.amend_facts(|facts| (facts.rules, facts.roster) = (rules, roster));
+}
+
+pub(super) async fn show_model(hub: &Hub, live: &LiveSession, session: &Session) {
     let cast = agent::cast(hub, live, session, ThreadId::Main).await;
     let model = cast.ok().map(|(_, model)| (model.name().to_owned(), model.context_tokens()));
     live.room.amend_facts(|facts| facts.model = model);

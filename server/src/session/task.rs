@@ -14,7 +14,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::scribe::{Scribe, prepare_review, show_settings};
+use super::scribe::{Scribe, prepare_review, show_model, show_rules};
 use super::workers::{Worker, Workers};
 use super::{LiveSession, Matter, Order, Urgency};
 use crate::hub::{Hub, Pen};
@@ -76,6 +76,7 @@ impl Task {
             folder,
             orders: sender,
         });
+        show_rules(&hub, &live);
         let task = Self {
             scribe: Scribe::new(hub.clone(), live.clone()),
             hub,
@@ -90,8 +91,9 @@ impl Task {
     }
 
     pub(super) async fn run(mut self) {
-        let mut settings = self.hub.settings.subscribe();
-        show_settings(&self.hub, &self.live, &self.live.session()).await;
+        let (mut settings, mut roster) = (self.hub.settings.subscribe(), self.hub.roster.subscribe());
+        show_rules(&self.hub, &self.live);
+        show_model(&self.hub, &self.live, &self.live.session()).await;
         prepare_review(&self.live.session());
         // What the last server left half done must be closed before any work starts.
         if let ((), Some(recovery)) = self.scribe.consider(None, |decision| decision.recover()) {
@@ -105,9 +107,10 @@ impl Task {
                 finished = self.workers.next() => self.unsaved.extend(finished),
                 pen = self.claim.granted() => self.set_claim(Claim::Held(pen), None),
                 Ok(()) = settings.changed() => {
-                    show_settings(&self.hub, &self.live, &self.live.session()).await;
-                    _ = self.scribe.decide(|_| ()).await;
+                    show_model(&self.hub, &self.live, &self.live.session()).await;
+                    self.recount().await;
                 }
+                Ok(()) = roster.changed() => self.recount().await,
                 () = sleep(RETRY), if self.waits_for_disk => {}
                 () = sleep(IDLE), if self.workers.is_empty() && matches!(self.claim, Claim::None) => {
                     if self.hub.sessions.retire(&self.live) {
@@ -117,6 +120,12 @@ impl Task {
             }
         }
         self.live.toolbox.end_jobs();
+    }
+
+    /// Every decision ends by applying the rules that need no person, such as that a held run has its approvals.
+    async fn recount(&mut self) {
+        show_rules(&self.hub, &self.live);
+        _ = self.scribe.decide(|_| ()).await;
     }
 
     async fn obey(&mut self, order: Order) {

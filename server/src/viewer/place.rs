@@ -147,12 +147,12 @@ impl Viewer<'_> {
     }
 
     fn list(&mut self, sessions: Vec<Arc<Summary>>) {
-        let (me, settings) = (&self.app.outlook.me, self.hub.settings());
+        let (me, settings, roster) = (&self.app.outlook.me, self.hub.settings(), self.hub.roster());
         let listing = |summary: Arc<Summary>| {
             let mine = summary
                 .waiting
                 .iter()
-                .find(|waiting| waiting.is_for(me, settings.policy(&summary.path).review));
+                .find(|waiting| waiting.is_for(me, settings.policy(&summary.path).review, &roster));
             Listing { mine: mine.filter(|_| !summary.archived).cloned(), summary }
         };
         self.app.list(sessions.into_iter().map(listing).collect());

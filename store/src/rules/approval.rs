@@ -105,10 +105,8 @@ impl Decision<'_> {
         Ok(())
     }
 
-    /// The approval of someone who may no longer review does not count.
     pub(super) fn tally(&self, revision: &Revision) -> Tally {
-        let entitled = |name: &UserName| *name == UserName::console() || self.roster.may_review(name);
-        revision.tally_of(revision.approvers().into_iter().filter(entitled), self.policy.review)
+        revision.tally(self.policy.review, self.roster)
     }
 
     fn count(&mut self, actor: &Actor) -> Result<Approved, Refusal> {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Drafter, Lack, Mode, PlanStatus, QuestionKind, Session, Share, State, Tally};
-use crate::{Actor, QuestionId, ReviewRules, RevisionNumber, Role, Seq, SessionName, UserName};
+use crate::{Actor, QuestionId, ReviewRules, RevisionNumber, Role, Roster, Seq, SessionName, UserName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -37,8 +37,8 @@ pub enum Waiting {
         authors: Vec<UserName>,
         approvals: Vec<UserName>,
         requested: Vec<UserName>,
-        /// Its only approval is from the person whose context shaped it.
-        wants_endorsement: bool,
+        /// Whose context shaped it, until an author endorses it.
+        dictated_by: Vec<UserName>,
     },
     /// A person's plan was sent back to them.
     ChangesRequested {
@@ -62,13 +62,13 @@ pub enum Waiting {
 
 impl Waiting {
     /// Whether this person can do something about it.
-    pub fn is_for(&self, actor: &Actor, rules: ReviewRules) -> bool {
+    pub fn is_for(&self, actor: &Actor, rules: ReviewRules, roster: &Roster) -> bool {
         let among = |people: &[UserName]| people.contains(&actor.name);
         actor.role >= Role::Reviewer
             && match self {
-                Self::Review { authors, approvals, wants_endorsement, .. } => {
+                Self::Review { authors, approvals, dictated_by, .. } => {
                     let may_approve = rules.author_may_approve || !among(authors);
-                    match Tally::new(rules, approvals.clone(), authors, |_| *wants_endorsement).lack {
+                    match Tally::new(rules, roster, approvals.clone(), authors, dictated_by).lack {
                         Some(Lack::Approvals(_)) => may_approve && !among(approvals),
                         Some(Lack::Endorsement) => among(authors) || !among(approvals),
                         None => may_approve,
@@ -135,7 +135,7 @@ impl Session {
                 authors,
                 approvals: latest.approvers(),
                 requested: latest.requested.clone(),
-                wants_endorsement: latest.wants_endorsement(&latest.approvers()),
+                dictated_by: latest.dictated_by().to_vec(),
             }),
             PlanStatus::ChangesRequested if latest.drafter == Drafter::Person => {
                 Some(Waiting::ChangesRequested { revision, title, authors })

@@ -1,10 +1,10 @@
-//! How a revision's approvals add up under the rules as they are now, not as they were when each was given.
+//! How a revision's approvals add up under the rules and roles of now, not those of when each was given.
 
 use std::fmt;
 
 use super::Revision;
 use crate::text::distinct;
-use crate::{ReviewRules, UserName};
+use crate::{ReviewRules, Roster, UserName};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tally {
@@ -24,17 +24,20 @@ pub enum Lack {
 }
 
 impl Tally {
-    /// `dictated` says whether those who count both shaped the revision and are alone in signing it.
+    /// Under a two-person rule, nobody may both dictate a revision and be the only one to sign it.
     pub(super) fn new(
         rules: ReviewRules,
+        roster: &Roster,
         signers: impl IntoIterator<Item = UserName>,
         authors: &[UserName],
-        dictated: impl FnOnce(&[UserName]) -> bool,
+        dictated_by: &[UserName],
     ) -> Self {
-        let by = distinct(signers.into_iter().filter(|name| rules.lets_approve(name, authors)));
+        let counts = |name: &UserName| roster.counts(name) && rules.lets_approve(name, authors);
+        let by = distinct(signers.into_iter().filter(counts));
+        let dictated = matches!(&by[..], [only] if dictated_by.contains(only));
         let needed = rules.approvals.get() as usize;
         let lack = match needed.saturating_sub(by.len()) {
-            0 => (rules.two_person() && dictated(&by)).then_some(Lack::Endorsement),
+            0 => (rules.two_person() && dictated).then_some(Lack::Endorsement),
             missing => Some(Lack::Approvals(missing)),
         };
         Self { by, needed, lack }
@@ -57,18 +60,23 @@ impl fmt::Display for Tally {
 }
 
 impl Revision {
-    pub fn tally(&self, rules: ReviewRules) -> Tally {
-        self.tally_of(self.approvers(), rules)
+    pub fn tally(&self, rules: ReviewRules, roster: &Roster) -> Tally {
+        self.tally_of(self.approvers(), rules, roster)
     }
 
     /// The tally if these were its approvers.
-    pub fn tally_of(&self, signers: impl IntoIterator<Item = UserName>, rules: ReviewRules) -> Tally {
-        Tally::new(rules, signers, &self.authors, |by| self.wants_endorsement(by))
+    pub fn tally_of(
+        &self,
+        signers: impl IntoIterator<Item = UserName>,
+        rules: ReviewRules,
+        roster: &Roster,
+    ) -> Tally {
+        Tally::new(rules, roster, signers, &self.authors, self.dictated_by())
     }
 
-    /// Under a two-person rule, nobody may both dictate a revision and be the only one to sign it.
-    pub(super) fn wants_endorsement(&self, approvers: &[UserName]) -> bool {
-        !self.endorsed && matches!(approvers, [only] if self.steered_by.contains(only))
+    /// Whose context shaped it, until an author endorses it.
+    pub(super) fn dictated_by(&self) -> &[UserName] {
+        if self.endorsed { &[] } else { &self.steered_by }
     }
 
     /// Whether an author's endorsement could count: one approval is enough, and a reviewer steered the draft.

@@ -124,3 +124,25 @@ async fn a_run_held_before_the_rule_came_in_needs_approving_under_it() {
     assert_eq!(team.rita.json("plan approve demo --rev 1 --hold").await["outcome"], "approved");
     assert_eq!(team.vic.json("run status demo").await["fresh"], true);
 }
+
+#[tokio::test]
+async fn screens_and_the_inbox_stop_counting_someone_who_may_no_longer_review() {
+    let team = Team::with_config(TWO_APPROVALS).await;
+    team.alice.submit("demo", TALLY).await;
+    team.rita.does("plan approve demo --rev 1 --hold").await;
+    let (mut session, mut review) = (team.vic.open("attach demo").await, team.vic.open("review demo").await);
+    session.shows("1 of 2 approvals").await;
+
+    team.alice.does("user role rita viewer").await;
+    session.shows("0 of 2 approvals").await;
+    review.shows("0 of 2 approvals").await;
+    assert_eq!(team.bob.json("inbox").await[0]["approvals"], json!([]));
+
+    team.alice.does("user role rita reviewer").await;
+    team.bob.does("plan approve demo --rev 1").await;
+    session.shows("is approved · held").await;
+    team.alice.does("user remove rita").await;
+    session.shows("1 of 2 approvals (bob)").await;
+    assert_eq!(team.alice.json("inbox").await[0]["approvals"], json!(["bob"]));
+    assert_eq!(team.bob.json("inbox").await, json!([]));
+}

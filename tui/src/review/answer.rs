@@ -106,7 +106,7 @@ fn barred(manner: Manner, revision: &Revision, scene: &Scene) -> Option<String> 
         let may_endorse = manner == Manner::Plain && revision.may_be_endorsed(rules) && !revision.endorsed;
         (!may_endorse).then(|| "You are an author, so someone else must approve".into())
     } else if revision.approvers().contains(&me.name) {
-        revision.tally(rules).lack.map(|lack| match lack {
+        scene.facts.tally(revision).lack.map(|lack| match lack {
             Lack::Approvals(missing) => format!("You approved; it needs {}", count(missing, "more approval")),
             Lack::Endorsement => {
                 "You approved; it came from your context, so an author must endorse it".into()
@@ -124,7 +124,7 @@ fn is_barred_author(revision: &Revision, scene: &Scene) -> bool {
 /// What this person's plain agreement would do.
 pub(super) fn agreeing(revision: &Revision, scene: &Scene) -> &'static str {
     let with_mine = revision.approvers().into_iter().chain([scene.me.name.clone()]);
-    let completes = revision.tally_of(with_mine, scene.facts.rules).lack.is_none();
+    let completes = revision.tally_of(with_mine, scene.facts.rules, &scene.facts.roster).lack.is_none();
     let held = revision.approvals.iter().any(|approval| approval.terms.hold);
     match () {
         () if is_barred_author(revision, scene) => "Endorse",

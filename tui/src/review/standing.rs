@@ -36,7 +36,7 @@ pub(super) fn header(revision: &Revision, scene: &Scene, sheet: &mut Sheet) {
 
 /// "1 of 2 approvals: bob".
 fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
-    let tally = revision.tally(scene.facts.rules);
+    let tally = scene.facts.tally(revision);
     let given = if revision.status == PlanStatus::Approved { &revision.decided_by } else { &tally.by };
     let names = if given.is_empty() { String::new() } else { format!(": {}", list(given)) };
     match revision.status {
@@ -50,7 +50,7 @@ fn tally(revision: &Revision, scene: &Scene) -> Line<'static> {
 
 pub(super) fn standing(revision: &Revision, scene: &Scene) -> Line<'static> {
     match (revision.status, Answer::AGREE.obstacle(revision, scene)) {
-        (PlanStatus::Pending, None) if revision.tally(scene.facts.rules).lack.is_none() => {
+        (PlanStatus::Pending, None) if scene.facts.tally(revision).lack.is_none() => {
             Line::styled("Its approvals are now enough. Agree to confirm.", theme::STRONG)
         }
         (PlanStatus::Pending, None) if scene.size.width < NARROW => {

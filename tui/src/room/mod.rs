@@ -7,8 +7,8 @@ mod window;
 use std::sync::{Arc, Mutex};
 
 use countersign_store::event::Entry;
-use countersign_store::session::{Session, State, Summary, ThreadId, Waiting, Work};
-use countersign_store::{ReviewRules, UserName};
+use countersign_store::session::{Revision, Session, State, Summary, Tally, ThreadId, Waiting, Work};
+use countersign_store::{ReviewRules, Roster, UserName};
 
 pub(crate) use self::live::Doing;
 pub use self::live::Live;
@@ -57,12 +57,19 @@ pub struct Facts {
     /// The model's name, and the size of its context in tokens.
     pub model: Option<(String, u64)>,
     pub rules: ReviewRules,
+    pub roster: Arc<Roster>,
     /// The promised files that have changed since the plan was drafted.
     pub drift: Vec<String>,
     /// The session whose turn it is to write in this folder.
     pub queued_behind: Option<String>,
     /// Something has been done that cannot be saved, so nothing that follows it starts.
     pub waits_for_disk: bool,
+}
+
+impl Facts {
+    pub(crate) fn tally(&self, revision: &Revision) -> Tally {
+        revision.tally(self.rules, &self.roster)
+    }
 }
 
 impl Room {

@@ -61,7 +61,7 @@ fn alert(before: &Snapshot, now: &Snapshot, me: &Actor) -> Option<String> {
         snapshot
             .waiting
             .iter()
-            .filter(|it| it.is_for(me, snapshot.facts.rules))
+            .filter(|it| it.is_for(me, snapshot.facts.rules, &snapshot.facts.roster))
             .map(Waiting::describe)
             .collect()
     };

@@ -32,7 +32,11 @@ pub(super) fn banner(snapshot: &Snapshot, waiting: &Waiting, me: &Actor, columns
     };
     let end =
         [Span::styled(more.unwrap_or_default() + " · ", theme::MUTED), Span::styled(key, theme::STRONG)];
-    let style = if waiting.is_for(me, snapshot.facts.rules) { theme::WARN } else { theme::MUTED };
+    let style = if waiting.is_for(me, snapshot.facts.rules, &snapshot.facts.roster) {
+        theme::WARN
+    } else {
+        theme::MUTED
+    };
     let start =
         vec![Span::styled("▌ ", style), Span::styled(what, style.bold()), Span::raw(detail.to_owned())];
     let room = columns.saturating_sub(end.iter().map(Span::width).sum());
@@ -46,7 +50,7 @@ fn words(snapshot: &Snapshot, waiting: &Waiting, columns: usize) -> (String, Str
                 0 => String::new(),
                 asked => format!(" · {}", count(asked, "question")),
             };
-            let tally = snapshot.session.review.pending().map(|it| progress(&it.tally(snapshot.facts.rules)));
+            let tally = snapshot.session.review.pending().map(|it| progress(&snapshot.facts.tally(it)));
             (
                 format!("Revision {revision} waits for review"),
                 format!("{asks} · {}", tally.unwrap_or_default()),

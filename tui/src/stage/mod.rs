@@ -42,8 +42,10 @@ pub struct Stage {
 impl Stage {
     /// An empty session, as `me` sees it at 80x24.
     pub fn new(me: &str) -> Self {
-        let (facts, roster) =
-            (Facts { model: Some(("scripted".into(), 1000)), ..Facts::default() }, roster());
+        let (facts, roster) = (
+            Facts { model: Some(("scripted".into(), 1000)), roster: roster().into(), ..Facts::default() },
+            roster(),
+        );
         let folder = (Workspace { name: "shop".into(), path: "/shop".into() }, None);
         let first = situation(&facts, &roster).create(
             &actor("alice"),

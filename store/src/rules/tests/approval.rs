@@ -39,7 +39,8 @@ fn an_eased_rule_starts_nothing_until_someone_agrees_under_it() {
     let mut team = Team::under(2, true);
     team.submit("alice", COUNT);
     team.approve("rita").unwrap();
-    let waits_for_rita = |team: &Team| team.session.waiting()[0].is_for(&actor("rita"), team.policy.review);
+    let waits_for_rita =
+        |team: &Team| team.session.waiting()[0].is_for(&actor("rita"), team.policy.review, &team.roster);
     assert!(!waits_for_rita(&team));
 
     team.policy.review = ReviewRules::default();
@@ -53,7 +54,8 @@ fn an_approval_that_no_longer_counts_is_not_shown_in_the_tally() {
     let mut team = Team::under(2, true);
     team.submit("alice", COUNT);
     team.approve("alice").unwrap();
-    let tally = team.session.review.latest().unwrap().tally(Team::under(1, false).policy.review);
+    let tally =
+        team.session.review.latest().unwrap().tally(Team::under(1, false).policy.review, &team.roster);
     assert_eq!(tally.to_string(), "0 of 1 approvals");
 }
 
