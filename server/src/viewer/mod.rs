@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::keyboard::{Heard, Inbound, Keyboard};
 pub use self::notepads::Notepads;
-use self::place::Place;
+use self::place::{LISTING_PACE, Place};
 use self::runner::Runner;
 pub use self::wire::Wire;
 use crate::hub::{Connection, Hub};
@@ -113,6 +113,9 @@ impl Viewer<'_> {
     async fn serve(&mut self) -> Result<(), Refusal> {
         let (mut roster, mut settings) = (self.hub.roster.subscribe(), self.hub.settings.subscribe());
         let (mut waiting, mut behind) = (self.hub.sessions.waiting.subscribe(), true);
+        // Every viewer hears of a change to what waits, so they put off listing it until the frames of those
+        // whom it concerns have gone, and list a burst of changes once.
+        let mut list_at = None;
         while self.exit.is_none() {
             if behind && self.wire.is_free() {
                 behind = false;
@@ -134,7 +137,15 @@ impl Viewer<'_> {
                 Some(done) = self.runner.next() => self.take_in(done),
                 heard = self.keyboard.listen() => self.hear(heard).await,
                 () = self.place.changed(), if !behind => self.look_again()?,
-                Ok(()) = waiting.changed(), if !behind => self.list_waiting(),
+                Ok(()) = waiting.changed(), if list_at.is_none() => {
+                    list_at = Some(Instant::now() + LISTING_PACE);
+                    continue;
+                }
+                () = until(list_at), if !behind => {
+                    list_at = None;
+                    waiting.mark_unchanged();
+                    self.list_waiting();
+                }
                 () = until(redraw) => {}
             }
             self.run_errands();

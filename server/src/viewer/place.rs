@@ -17,8 +17,8 @@ use super::{Exit, Viewer};
 use crate::hub::Hub;
 use crate::session::{LiveSession, gone};
 
-/// However busy the sessions are, the lobby lists them no more often than this.
-const LOBBY_PACE: Duration = Duration::from_millis(200);
+/// However busy the sessions are, a viewer lists them no more often than this.
+pub(super) const LISTING_PACE: Duration = Duration::from_millis(200);
 
 pub(super) enum Place {
     Lobby { changed: watch::Receiver<()>, listed: Instant },
@@ -56,7 +56,7 @@ impl Place {
     pub async fn changed(&mut self) {
         match self {
             Self::Lobby { changed, listed } => {
-                sleep_until(*listed + LOBBY_PACE).await;
+                sleep_until(*listed + LISTING_PACE).await;
                 _ = changed.changed().await;
             }
             Self::Session { live, redraw, .. } => tokio::select! {
