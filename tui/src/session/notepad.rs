@@ -33,8 +33,15 @@ impl Notepad {
     pub fn unsent(&self) -> Unsent {
         let mut unsent = self.recovered.clone();
         unsent.extend(self.parked.iter().flat_map(|layer| layer.screen.unsent()));
-        if let Some((name, _)) = BOXES.into_iter().find(|(_, purpose)| *purpose == self.purpose) {
-            unsent.insert(name.to_owned(), self.composer.text().to_owned());
+        let (purpose, text) = match (self.purpose, self.composer.text()) {
+            // As a command, it still names the revision that it is about.
+            (Purpose::Revise(number), text) if !text.is_empty() => {
+                (Purpose::Prompt, format!("/plan context --rev {number} {text}"))
+            }
+            (purpose, text) => (purpose, text.to_owned()),
+        };
+        if let Some((name, _)) = BOXES.into_iter().find(|(_, of_box)| *of_box == purpose) {
+            unsent.insert(name.to_owned(), text);
         }
         unsent.retain(|_, text| !text.is_empty());
         unsent

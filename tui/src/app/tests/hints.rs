@@ -2,7 +2,7 @@
 
 use countersign_store::RevisionNumber;
 use countersign_store::chat::CallId;
-use countersign_store::command::SessionCommand;
+use countersign_store::command::{PlanCommand, SessionCommand};
 
 use countersign_store::session::{Action, ThreadId};
 
@@ -14,6 +14,13 @@ fn enter(it: &mut Sitting, line: &str, printed: &str, effect: impl FnOnce(&mut D
     let (ticket, command) = it.press(line).press("\r").asked().remove(0);
     it.meanwhile("alice", effect);
     it.app.replied(ticket, Request::run(command), Ok(Reply::Printed(printed.into())));
+}
+
+impl Sitting {
+    fn arrive_with(&mut self, notepad: Notepad, landing: Landing) {
+        let seat = Seat::take(self.room.clone(), self.app.outlook.me.name.clone(), || ());
+        self.app.enter_session(Arrival { seat, bookmark: Bookmark::default(), notepad, landing });
+    }
 }
 
 #[test]
@@ -80,19 +87,26 @@ fn ctrl_o_in_the_lobby_opens_the_question_unless_it_has_been_answered() {
     let Some(Errand::Go(Door::Session(_, landing))) = it.press("\x0f").app.take_errands().pop() else {
         panic!("the lobby opened no session");
     };
-    let arrive = |it: &mut Sitting| {
-        let seat = Seat::take(it.room.clone(), actor("alice").name, || ());
-        it.app.enter_session(Arrival {
-            seat,
-            bookmark: Bookmark::default(),
-            notepad: Notepad::default(),
-            landing,
-        });
-    };
-    arrive(&mut it);
+    it.arrive_with(Notepad::default(), landing);
     it.shows("Deny");
 
     it.meanwhile("bob", |rules, bob| _ = rules.answer(bob, QuestionId(1), Action::Deny, "").unwrap());
-    arrive(&mut it);
+    it.arrive_with(Notepad::default(), landing);
     it.shows("Question 1 no longer waits");
+}
+
+#[test]
+fn a_draft_that_sends_a_plan_back_outlasts_a_restart_and_keeps_its_revision() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.submit(PLAN);
+    it.press("/plan revise").press("\r").press("it's too slow");
+    let notepad = Notepad::recover(it.app.enter_lobby().unwrap().notepad.unsent());
+    it.submit(&PLAN.replace("CSV", "TSV"));
+    it.arrive_with(notepad, Landing::Transcript);
+
+    let asked = it.press("\r").asked();
+    let [(_, Command::Plan(PlanCommand::Context { rev, text, .. }))] = &asked[..] else {
+        panic!("{asked:?}")
+    };
+    assert_eq!((*rev, text.to_string().as_str()), (RevisionNumber(1), "it's too slow"));
 }
