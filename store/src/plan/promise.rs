@@ -8,9 +8,9 @@ use globset::{GlobBuilder, GlobMatcher};
 pub struct Promise {
     path: String,
     folder: bool,
-    /// What every match starts with, and what its name ends with. A glob costs far more to compile and to try.
+    /// What every match starts with, and some text that it has. A glob costs far more to compile and to try.
     start: String,
-    name_end: String,
+    pieces: Vec<String>,
     /// Compiled on first use: most promises are only ever compared as text.
     glob: OnceLock<Option<GlobMatcher>>,
 }
@@ -22,8 +22,10 @@ impl Promise {
         let start =
             if is_pattern(&path) { path.split(['*', '?', '{', '<', '>', '[', '\\']).next() } else { None };
         let name_end = fixed_end(&path).rsplit(['/', '\\']).next().filter(|end| !end.contains('<'));
-        let (start, name_end) = (start.unwrap_or(&path).to_owned(), name_end.unwrap_or_default().to_owned());
-        Self { path, folder, start, name_end, glob: OnceLock::new() }
+        let plain = path.split(['{', '<', '>', '[', '\\']).next().unwrap_or_default();
+        let pieces = plain.split(['*', '?', '/']).chain(name_end).filter(|piece| !piece.is_empty());
+        let (start, pieces) = (start.unwrap_or(&path).to_owned(), pieces.map(str::to_owned).collect());
+        Self { path, folder, start, pieces, glob: OnceLock::new() }
     }
 
     /// As written, without `./` and a last slash.
@@ -43,14 +45,12 @@ impl Promise {
 
     /// Whether `path`, or a folder that holds it, is what was promised. It has no `./` and no last slash.
     pub fn matches(&self, path: &str) -> bool {
-        if !path.starts_with(&self.start) || !path.contains(&self.name_end) {
+        if !path.starts_with(&self.start) || !self.pieces.iter().all(|piece| path.contains(piece)) {
             return false;
         }
         let folders = path.match_indices('/').filter_map(|(end, _)| path.get(..end));
         let mut candidates = folders.chain([path]);
-        let fits = |each: &str| {
-            each.ends_with(&self.name_end) && self.glob().is_some_and(|glob| glob.is_match(each))
-        };
+        let fits = |each: &str| self.glob().is_some_and(|glob| glob.is_match(each));
         self.path.is_empty() || candidates.any(|each| each == self.path || fits(each))
     }
 

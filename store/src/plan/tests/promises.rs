@@ -31,6 +31,8 @@ fn a_promise_matches_its_paths_and_no_others() {
         ("*.md", "docs/a.md", "a.rs"),
         ("db/<time>_add.sql", "db/2026_add.sql", "db/_add.sql"),
         ("app/[id]/*.tsx", "app/[id]/page.tsx", "app/i/page.tsx"),
+        ("**/db/*seed*", "db/a_seed.sql", "seed/db/a.sql"),
+        ("*_test.{py,rs}", "a/b_test.rs", "a/b_test.c"),
         ("v[0-9].{h,c}", "v1.c", "vx.c"),
     ] {
         let promise = Promise::new(promise);
