@@ -18,6 +18,7 @@ use super::reach::{canonical, is_within};
 use super::supervisor::{Input, Orders};
 use super::toolchains::beside_bin;
 use super::{Place, Sandbox, SandboxError};
+use crate::config::expand_home;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
@@ -62,7 +63,7 @@ impl Sandbox {
             None => self.inherited.search_path(),
         };
         search_path.retain(|folder| folder.is_absolute() && !hidden.holds(folder));
-        let file = program.find(&search_path)?;
+        let file = program.find(&search_path, self.inherited.path("HOME").as_deref())?;
 
         let mut named: Vec<PathBuf> = program.paths().chain([file.clone()]).collect();
         // An admin may set an unconfined program to work on a workspace.
@@ -74,7 +75,12 @@ impl Sandbox {
 
         let mut orders = if program.confined && self.confines() {
             place.settings.read.extend(named.into_iter().filter(|path| path.is_file()));
-            place.settings.read.extend(file.parent().into_iter().flat_map(beside_bin));
+            // An installer often links to a program that lies in an environment of its own.
+            let real = file.canonicalize()?;
+            place
+                .settings
+                .read
+                .extend([&file, &real].into_iter().filter_map(|it| it.parent()).flat_map(beside_bin));
             self.confined_orders(&place, Access::Write)?
         } else {
             Orders { folder: "/".into(), environment: self.inherited.for_unconfined(), ..Orders::default() }
@@ -87,9 +93,10 @@ impl Sandbox {
 
 impl Program {
     /// An absolute command is the same from every folder.
-    fn find(&self, search_path: &[PathBuf]) -> Result<PathBuf, SandboxError> {
+    fn find(&self, search_path: &[PathBuf], home: Option<&Path>) -> Result<PathBuf, SandboxError> {
         let folders = search_path.iter().map(PathBuf::as_path).chain([Path::new("")]);
-        let mut files = folders.map(|folder| folder.join(&self.command));
+        let command = expand_home(Path::new(&self.command), home);
+        let mut files = folders.map(|folder| folder.join(&command));
         let found = files.find(|file| file.is_absolute() && file.is_file());
         found.ok_or_else(|| SandboxError::NoProgram(self.command.clone()))
     }

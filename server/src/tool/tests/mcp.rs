@@ -89,6 +89,22 @@ async fn a_server_that_leaves_the_configuration_ends_with_all_it_started() {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
+async fn a_program_behind_a_link_gets_the_libraries_beside_its_real_folder() {
+    use std::os::unix::fs::PermissionsExt;
+    let bench = Bench::new();
+    bench.put("../venv/lib/server.sh", include_str!("mcp_server.sh"));
+    bench.put(
+        "../venv/bin/server",
+        format!("#!/bin/sh\n. {}/venv/lib/server.sh", bench.home.path().display()),
+    );
+    fs::set_permissions(bench.path("../venv/bin/server"), fs::Permissions::from_mode(0o755)).unwrap();
+    bench.link("../server", "venv/bin/server");
+    let names = bench.configure(json!({ "s": { "command": bench.home.path().join("server") } })).await;
+    assert!(names.contains(&"mcp__s__run".to_owned()), "{names:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
 async fn a_program_gets_a_home_the_files_that_it_names_and_no_workspace() {
     let mut bench = Bench::new();
     (bench.terms.permissions, bench.terms.access) = (PermissionMode::Full, Access::Read);
