@@ -52,8 +52,8 @@ async fn roll_back(
         |changes: Vec<&FileChange>| changes.into_iter().map(|change| change.path.clone()).collect::<Vec<_>>();
     let (restored, deleted) = (paths(restored), paths(deleted));
     let words = account(&rollback, &restored, &deleted, options.yes, caller.on_screen);
-    let Rollback { kept_created: kept, spared, .. } = &rollback;
-    let value = json!({ "applied": options.yes, "restored": restored, "deleted": deleted, "kept": kept, "spared": spared });
+    let Rollback { kept_created: kept, spared, partly, .. } = &rollback;
+    let value = json!({ "applied": options.yes, "restored": restored, "deleted": deleted, "kept": kept, "spared": spared, "partly": partly });
     caller.show(&value, words).await
 }
 
@@ -69,6 +69,7 @@ fn account(
     let groups = [
         (if applied { "restored" } else { "would restore" }, restored, ""),
         (if applied { "deleted" } else { "would delete" }, deleted, ""),
+        ("only partly", &rollback.partly, "a person edited it, and the agent's changes before that stay"),
         ("kept", &rollback.kept_created, created),
         ("spared", &rollback.spared, "it has been edited since"),
     ];
@@ -76,7 +77,7 @@ fn account(
         paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])
     });
     let next = if applied || on_screen { "" } else { "Nothing has changed yet: add --yes. " };
-    let limits =
-        "Commits, ignored files that commands wrote, and anything outside the workspace are not undone.";
+    let limits = "Not undone: commits, ignored files that commands wrote, files over 32 MiB, names that are not \
+        UTF-8, and anything outside the workspace.";
     format!("{}\n{next}{limits}", table(rows, "There is nothing left to roll back."))
 }

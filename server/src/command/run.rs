@@ -74,7 +74,7 @@ async fn review(caller: &mut Caller<'_>, name: &SessionName) -> Result<(), Refus
     let live = caller.session(name).await?;
     let (session, folder) = (live.session(), live.folder.clone());
     let revision = session.latest_run()?.revision;
-    let changes = session.ledger.since(Origin::Run(revision), Seq::default());
+    let changes = session.ledger.stretches(Origin::Run(revision), Seq::default());
     if changes.is_empty() {
         return caller.done("The run has changed nothing.").await;
     }

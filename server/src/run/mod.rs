@@ -38,15 +38,20 @@ pub async fn command(worker: &Worker, of: RunCommand) -> Result<Report, Refusal>
 }
 
 pub async fn snapshot(worker: &Worker) -> Result<Report, Refusal> {
+    worker.hub.sandbox.outlast_stopped().await;
     let (session, folder) = (worker.session.clone(), worker.live.folder.clone());
     blocking(move || {
         let snapshots = &folder.snapshots;
-        let promises = session.active_run().map(Run::promised).unwrap_or_default();
+        let run = session.active_run();
+        let promises = run.map(Run::promised).unwrap_or_default();
         let (id, changes) = snapshots.record(session.ledger.baseline.as_ref(), promises)?;
         let mut verdicts = Vec::new();
         for step in session.unjudged() {
-            let start = step.start.as_ref().map_or(&id, |(_, snapshot)| snapshot);
-            verdicts.push((step.number, snapshots.judge(start, &id, &step.files)?));
+            let (began, start) = step.start.clone().unwrap_or_else(|| (session.seq, id.clone()));
+            let earlier =
+                run.map(|run| session.ledger.stretches(Origin::Run(run.revision), began)).unwrap_or_default();
+            let touched = earlier.iter().chain(&changes).map(|change| change.path.as_str()).collect();
+            verdicts.push((step.number, snapshots.judge(&start, &id, &step.files, &touched)?));
         }
         Ok::<_, vcs::Error>(Report::Snapshot { begun: session.seq, id, changes, verdicts })
     })
@@ -69,14 +74,15 @@ pub async fn roll_back(
     mut options: RollbackOptions,
 ) -> Result<Rollback, Refusal> {
     options.delete_created |= matches!(origin, Origin::Rollback(_));
-    let (changes, folder) = (live.session().ledger.since(origin, since), live.folder.clone());
+    let (changes, folder) = (live.session().ledger.stretches(origin, since), live.folder.clone());
     blocking(move || folder.snapshots.rollback(&changes, options)).await
 }
 
-pub fn rolled_back(Rollback { restored, kept_created, spared, .. }: &Rollback) -> LedgerEvent {
+pub fn rolled_back(Rollback { restored, kept_created, spared, partly, .. }: &Rollback) -> LedgerEvent {
     LedgerEvent::RolledBack {
         restored: restored.as_slice().into(),
         kept: kept_created.clone(),
         spared: spared.clone(),
+        partly: partly.clone(),
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::pin::pin;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use countersign_store::permission::Access;
@@ -11,6 +12,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
 use tokio::task::JoinHandle;
+use tokio_util::task::task_tracker::{TaskTracker, TaskTrackerToken};
 
 use super::output::Output;
 use super::reach::Reach;
@@ -25,6 +27,12 @@ const GRACE: Duration = Duration::from_secs(5);
 const READ_SIZE: usize = 64 * 1024;
 
 impl Sandbox {
+    /// A command whose future is dropped goes on writing for a moment. This waits that out.
+    pub async fn outlast_stopped(&self) {
+        self.dying.close();
+        _ = tokio::time::timeout(GRACE, self.dying.wait()).await;
+    }
+
     /// All but what to run. Blocks on the file system.
     pub(super) fn confined_orders(&self, place: &Place, access: Access) -> io::Result<Orders> {
         let (scratch, cache) = (home::private_folder(&place.scratch)?, home::private_folder(&place.cache)?);
@@ -50,6 +58,19 @@ pub struct Supervised {
     pub orders: String,
     /// Keeps the git baseline until the supervisor has used it, even if this is dropped first.
     keeper: JoinHandle<()>,
+    token: Arc<OnceLock<TaskTrackerToken>>,
+}
+
+/// Once this is dropped, the command counts as dying for as long as the keeper holds the token.
+struct Wanted {
+    dying: TaskTracker,
+    token: Arc<OnceLock<TaskTrackerToken>>,
+}
+
+impl Drop for Wanted {
+    fn drop(&mut self) {
+        _ = self.token.set(self.dying.token());
+    }
 }
 
 impl Supervised {
@@ -63,12 +84,13 @@ impl Supervised {
         // In a group of its own, the supervisor survives a signal to the server's and can clean up.
         command.process_group(0);
         let mut supervisor = tokio::process::Command::from(command).spawn()?;
-        let baseline = orders.git.clone();
+        let token = Arc::new(OnceLock::new());
+        let kept = (orders.git.clone(), token.clone());
         let keeper = tokio::spawn(async move {
             _ = supervisor.wait().await;
-            drop(baseline);
+            drop(kept);
         });
-        Ok(Self { lifeline, orders: serde_json::to_string(orders)? + "\n", keeper })
+        Ok(Self { lifeline, orders: serde_json::to_string(orders)? + "\n", keeper, token })
     }
 }
 
@@ -81,6 +103,7 @@ pub fn socket_pair() -> io::Result<(UnixStream, OwnedFd)> {
 
 pub struct Running {
     supervised: Supervised,
+    _wanted: Wanted,
     output: pipe::Receiver,
     access: Access,
     closed_repository: Option<String>,
@@ -102,8 +125,10 @@ impl Running {
             ..orders
         };
         let (output, theirs) = io::pipe()?;
+        let supervised = Supervised::start(sandbox, &orders, theirs.try_clone()?.into(), theirs.into())?;
         Ok(Self {
-            supervised: Supervised::start(sandbox, &orders, theirs.try_clone()?.into(), theirs.into())?,
+            _wanted: Wanted { dying: sandbox.dying.clone(), token: supervised.token.clone() },
+            supervised,
             output: pipe::Receiver::from_owned_fd(output.into())?,
             access: job.access,
             closed_repository: repository::why_closed(place, &orders.reach).filter(|_| sandbox.confines()),
@@ -113,7 +138,7 @@ impl Running {
     pub async fn finish(mut self, timeout: Duration, on_output: impl FnMut(&str)) -> io::Result<Finished> {
         let mut output = Output::new(on_output);
         let mut buffer = vec![0; READ_SIZE];
-        let Supervised { lifeline, orders, keeper } = self.supervised;
+        let Supervised { lifeline, orders, keeper, .. } = self.supervised;
         let mut ending = pin!(hear_outcome(lifeline, orders, timeout));
         let outcome = loop {
             tokio::select! {

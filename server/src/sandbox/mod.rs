@@ -33,6 +33,7 @@ use std::time::Duration;
 
 use countersign_store::permission::Access;
 use serde::Deserialize;
+use tokio_util::task::TaskTracker;
 
 use self::environment::Environment;
 pub use self::finished::{Exit, Finished};
@@ -112,6 +113,8 @@ pub struct Sandbox {
     layers: Arc<Layers>,
     inherited: Arc<Environment>,
     baselines: Arc<Baselines>,
+    /// The commands that were stopped, and have not gone yet.
+    dying: TaskTracker,
 }
 
 impl Sandbox {
@@ -120,7 +123,12 @@ impl Sandbox {
     }
 
     fn with(layers: Layers, inherited: Environment) -> Self {
-        Self { layers: Arc::new(layers), inherited: Arc::new(inherited), baselines: Arc::default() }
+        Self {
+            layers: Arc::new(layers),
+            inherited: Arc::new(inherited),
+            baselines: Arc::default(),
+            dying: TaskTracker::new(),
+        }
     }
 
     /// The first call may block for a few milliseconds, to try bubblewrap.

@@ -1,6 +1,6 @@
 //! What changed between two snapshots, and whether that keeps a step's promises.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use countersign_store::change::{ChangeKind, FileChange, FileVerdict, SnapshotId, Verdict, Version};
 use countersign_store::plan::Promise;
@@ -24,14 +24,21 @@ impl Snapshots {
     }
 
     /// One verdict for each promise, but none for a placeholder that nothing filled.
-    /// Both snapshots must have been taken with these promises.
-    pub fn judge(&self, from: &SnapshotId, to: &SnapshotId, promises: &[String]) -> Result<Vec<FileVerdict>> {
+    /// Both snapshots must have been taken with these promises. Only paths that the agent `touched` keep one.
+    pub fn judge(
+        &self,
+        from: &SnapshotId,
+        to: &SnapshotId,
+        promises: &[String],
+        touched: &HashSet<&str>,
+    ) -> Result<Vec<FileVerdict>> {
         if promises.is_empty() {
             return Ok(Vec::new());
         }
         let comparison = self.compare(from, to)?;
         let changes = comparison.changes();
         let mut kinds: Vec<_> = changes.iter().map(|change| (change.path.as_str(), change.kind())).collect();
+        kinds.retain(|(path, _)| touched.contains(path));
         kinds.extend(comparison.opaque_changes());
         let parsed: Vec<Promise> = promises.iter().map(|promise| Promise::new(promise)).collect();
         let kept: Vec<Option<Verdict>> = parsed.iter().map(|promise| kept(promise, &kinds)).collect();

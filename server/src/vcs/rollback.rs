@@ -22,16 +22,20 @@ pub struct Rollback {
     /// Edited since, or with another file now in the way.
     pub spared: Vec<String>,
     pub already: Vec<String>,
+    /// Those that go back only as far as a person's edit, and keep the agent's changes from before it.
+    pub partly: Vec<String>,
 }
 
 impl Snapshots {
-    /// Each change is one path's first `before` and last `after`. It is safe to repeat.
+    /// Takes back the last of each path's changes, which lie side by side. It is safe to repeat.
     pub fn rollback(&self, changes: &[FileChange], options: RollbackOptions) -> Result<Rollback> {
         let _writing = self.lock()?;
         let disk = Disk::open(&self.folder)?;
+        let histories = || changes.chunk_by(|one, other| one.path == other.path);
+        let changes: Vec<&FileChange> = histories().filter_map(<[_]>::last).collect();
         let paths: Vec<&str> = changes.iter().map(|change| change.path.as_str()).collect();
         let mut rollback = Rollback::default();
-        for (change, found) in changes.iter().zip(self.objects.save(&disk, &paths)?) {
+        for (change, found) in changes.into_iter().zip(self.objects.save(&disk, &paths)?) {
             let FileChange { path, before, after } = change.clone();
             match found.known() {
                 Some(now) if now == before => rollback.already.push(path),
@@ -41,6 +45,8 @@ impl Snapshots {
             }
         }
         rollback.spare_blocked(&disk);
+        let broken = histories().filter_map(|history| Some(history.get(1)?.path.clone()));
+        rollback.partly = broken.filter(|path| !rollback.spared.contains(path)).collect();
         if options.apply && !rollback.restored.is_empty() {
             self.restore(&disk, &rollback.restored)?;
         }

@@ -4,12 +4,14 @@
 //! The trail is in memory. Where it is lost or broken, every change counts as the agent's, so that none of
 //! those is beyond a rollback.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use countersign_store::change::{FileChange, SnapshotId, Version, joined};
-use tokio::task::spawn_blocking;
+use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::disk::{Content, Disk};
+use super::notes::Notes;
 use super::snapshots::State;
 use super::{Result, Snapshots};
 
@@ -24,6 +26,8 @@ pub(super) struct Trail {
     held: usize,
     /// Everything since this snapshot is a command's doing.
     command: Option<SnapshotId>,
+    /// What was ignored or too large when a command ended.
+    unseen: BTreeSet<String>,
 }
 
 enum Deed {
@@ -49,11 +53,12 @@ impl Snapshots {
         let id = self.capture(state, &promises)?;
         let changes = match (baseline, trail) {
             (None, _) => Vec::new(),
-            (Some(baseline), Some(trail)) if trail.start == *baseline => self.follow(trail, &id)?,
+            (Some(baseline), Some(trail)) if trail.start == *baseline => self.follow(state, trail, &id)?,
             (Some(baseline), _) => self.changes(baseline, &id)?,
         };
         let command = running.then(|| id.clone());
-        state.trail = Some(Trail { start: id.clone(), promises, deeds: Vec::new(), held: 0, command });
+        let (deeds, held, unseen) = Default::default();
+        state.trail = Some(Trail { start: id.clone(), promises, deeds, held, command, unseen });
         Ok((id, changes))
     }
 
@@ -83,17 +88,18 @@ impl Snapshots {
     /// running until the next snapshot.
     pub async fn watch<T>(self: &Arc<Self>, command: impl Future<Output = T>) -> T {
         let running = self.commands.clone();
-        self.mark(Self::begin_command).await;
+        _ = self.mark(Self::begin_command).await;
         let outcome = command.await;
         drop(running);
-        self.mark(Self::end_command).await;
+        // Nothing waits for this look: until it is taken, the command counts as running.
+        drop(self.mark(Self::end_command));
         outcome
     }
 
     /// A failure only breaks the trail. If it lasts, the next `record` reports it.
-    async fn mark(self: &Arc<Self>, mark: fn(&Self, &mut State) -> Result<()>) {
+    fn mark(self: &Arc<Self>, mark: fn(&Self, &mut State) -> Result<()>) -> JoinHandle<Result<()>> {
         let snapshots = self.clone();
-        _ = spawn_blocking(move || mark(&snapshots, &mut *snapshots.lock()?)).await;
+        spawn_blocking(move || mark(&snapshots, &mut *snapshots.lock()?))
     }
 
     fn commands_run(&self) -> bool {
@@ -108,24 +114,30 @@ impl Snapshots {
         Ok(())
     }
 
-    fn end_command(&self, state: &mut State) -> Result<()> {
-        if let Some(mut trail) = state.trail.take_if(|_| !self.commands_run()) {
+    pub(super) fn end_command(&self, state: &mut State) -> Result<()> {
+        if let Some(mut trail) = state.trail.take_if(|trail| trail.command.is_some() && !self.commands_run())
+        {
             let now = self.capture(state, &trail.promises)?;
-            self.close(&mut trail, &now)?;
+            self.close(state, &mut trail, &now)?;
+            // A command that has come meanwhile is waiting for just such a look.
+            trail.command = self.commands_run().then_some(now);
             state.trail = Some(trail);
         }
         Ok(())
     }
 
-    fn close(&self, trail: &mut Trail, now: &SnapshotId) -> Result<()> {
+    fn close(&self, state: &State, trail: &mut Trail, now: &SnapshotId) -> Result<()> {
         if let Some(began) = trail.command.take() {
             trail.deeds.push(Deed::Command(self.changes(&began, now)?));
+            let notes = state.latest.iter().map(|(_, notes)| notes);
+            trail.unseen.extend(notes.flat_map(|it| it.unseen.iter().chain(it.opaque.keys())).cloned());
         }
         Ok(())
     }
 
-    fn follow(&self, mut trail: Trail, now: &SnapshotId) -> Result<Vec<FileChange>> {
-        self.close(&mut trail, now)?;
+    fn follow(&self, state: &State, mut trail: Trail, now: &SnapshotId) -> Result<Vec<FileChange>> {
+        self.close(state, &mut trail, now)?;
+        let mut missed = self.revealed(state, &mut trail, now)?;
         let mut blobs = self.store_edits(&trail.deeds)?.into_iter();
         let mut version =
             |content: Option<Content>| Some(Version { mode: content?.mode, blob: blobs.next()? });
@@ -138,8 +150,26 @@ impl Snapshots {
                 }
             }
         }
+        // What was missed reaches up to a file's first known change.
+        for change in changes.iter().rev() {
+            missed.entry(change.path.clone()).and_modify(|missed| missed.after.clone_from(&change.before));
+        }
+        changes.splice(..0, missed.into_values());
         changes.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(changes.chunk_by(|one, other| one.path == other.path).flat_map(joined).collect())
+    }
+
+    /// The changes to files that a command may have written unseen, and that have come into sight since.
+    fn revealed(
+        &self,
+        state: &State,
+        trail: &mut Trail,
+        now: &SnapshotId,
+    ) -> Result<BTreeMap<String, FileChange>> {
+        let in_sight = |path: &String| state.latest.iter().all(|(_, notes)| !notes.hide(path));
+        let then = Notes { unseen: trail.unseen.extract_if(.., in_sight).collect(), ..Notes::default() };
+        let changes = if then.unseen.is_empty() { Vec::new() } else { self.changes(&trail.start, now)? };
+        Ok(changes.into_iter().filter(|it| then.hide(&it.path)).map(|it| (it.path.clone(), it)).collect())
     }
 
     /// Names each edit's old content and then its new, where it has them.

@@ -178,13 +178,16 @@ fn ledger(event: &LedgerEvent) -> Option<String> {
             format!("Changed {}", count(changes.len(), "file"))
         }
         LedgerEvent::Snapshotted { .. } | LedgerEvent::Settled => return None,
-        LedgerEvent::RolledBack { restored, kept, spared } => {
+        LedgerEvent::RolledBack { restored, kept, spared, partly } => {
             let mut words = format!("rolled back {}", count(restored.len(), "file"));
             if !kept.is_empty() {
                 words += &format!("; {} stayed", count(kept.len(), "created file"));
             }
             if !spared.is_empty() {
                 words += &format!("; spared {}, edited since", list(spared));
+            }
+            if !partly.is_empty() {
+                words += &format!("; the agent's changes before a person's edit stay in {}", list(partly));
             }
             words
         }

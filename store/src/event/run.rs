@@ -112,6 +112,9 @@ pub enum LedgerEvent {
         restored: Arc<[FileChange]>,
         kept: Vec<String>,
         spared: Vec<String>,
+        /// Restored only as far back as a person's edit.
+        #[serde(default)]
+        partly: Vec<String>,
     },
     MarkedReviewed {
         paths: Vec<String>,

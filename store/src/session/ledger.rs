@@ -88,14 +88,19 @@ impl Ledger {
         histories.into_iter().filter_map(|(path, history)| self.row(path, &history, head.get(path))).collect()
     }
 
-    /// What undoes `origin`'s work after `seq`. Where a person edited a file in between, only the part
-    /// since their edit.
+    /// The last of each file's [`stretches`](Self::stretches).
     pub fn since(&self, origin: Origin, seq: Seq) -> Vec<FileChange> {
+        let stretches = self.stretches(origin, seq);
+        stretches.chunk_by(|one, other| one.path == other.path).filter_map(<[_]>::last).cloned().collect()
+    }
+
+    /// `origin`'s work after `seq`, by path. A path comes more than once if a person edited it in between.
+    pub fn stretches(&self, origin: Origin, seq: Seq) -> Vec<FileChange> {
         let mut histories: BTreeMap<&str, Vec<&FileChange>> = BTreeMap::new();
         for batch in self.batches.iter().filter(|batch| batch.origin == origin && batch.seq > seq) {
             batch.changes.iter().for_each(|change| histories.entry(&change.path).or_default().push(change));
         }
-        histories.into_values().filter_map(|history| joined(history).pop()).collect()
+        histories.into_values().flat_map(joined).collect()
     }
 
     /// Whatever last changed a file, even a rollback. Deleting created files is the second yes to the undo

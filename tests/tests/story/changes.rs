@@ -85,6 +85,40 @@ async fn what_a_person_edits_while_the_model_thinks_is_neither_committed_nor_und
 }
 
 #[tokio::test]
+async fn an_undo_that_stops_at_a_persons_edit_says_so() {
+    let team = Team::with_config("[permissions]\nmode = \"full\"\n").await;
+    team.alice.does("session new demo --mode build").await;
+    team.model.will([Reply::write("README.md", "first\n")]);
+    let mut thinking = team.model.hold();
+    team.alice.does("ask demo edit it").await;
+    team.model.hears("Changed README.md").await;
+
+    team.project.write("README.md", "first\nmine\n");
+    thinking.call("bash", json!({ "command": "echo second >> README.md" }));
+    thinking.finish();
+    team.alice.settled("demo").await;
+
+    team.alice.run("undo demo --yes").await.prints("only partly");
+    assert_eq!(team.project.read("README.md"), "first\nmine\n");
+    team.vic.run("session log demo").await.prints("before a person's edit stay in README.md");
+}
+
+#[tokio::test]
+async fn a_persons_edit_keeps_no_promise() {
+    let team = Team::start().await;
+    let thinking = team.model.hold();
+    team.alice.launch("demo", "# Edit\n## Steps\n1. **Retitle**\n   - Files: `README.md`\n").await;
+    team.model.hears("Retitle").await;
+
+    team.project.write("README.md", "mine\n");
+    thinking.text("Done.");
+    thinking.finish();
+    team.alice.settled("demo").await;
+    let session = team.vic.json("session show demo").await;
+    assert_eq!(session["runs"][0]["steps"][0]["files"][0]["verdict"], "stale");
+}
+
+#[tokio::test]
 async fn what_the_agents_commands_and_jobs_write_is_in_the_ledger() {
     let team = Team::with_config("[permissions]\nmode = \"full\"\n").await;
     team.alice.does("session new demo --mode build").await;

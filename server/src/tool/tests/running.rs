@@ -69,3 +69,17 @@ async fn ending_the_jobs_ends_their_processes() {
     bench.toolbox.end_jobs();
     bench.does("bash", command("flock --wait 60 lock true")).await;
 }
+
+#[tokio::test]
+async fn a_stopped_command_can_be_waited_out() {
+    let mut bench = Bench::new();
+    bench.terms.permissions = PermissionMode::Full;
+    let holding = call("bash", json!({ "command": "exec 9> lock; flock 9; echo held; sleep 600" }));
+    let held = tokio::sync::Notify::new();
+    tokio::select! {
+        outcome = bench.toolbox.call(&holding, &bench.terms, |_| held.notify_one()) => panic!("{outcome:?}"),
+        () = held.notified() => {}
+    }
+    bench.toolbox.sandbox.outlast_stopped().await;
+    fs::File::open(bench.path("lock")).unwrap().try_lock().unwrap();
+}

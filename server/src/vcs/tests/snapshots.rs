@@ -138,7 +138,8 @@ fn each_promise_gets_its_verdict() {
     ["gone", "old"].into_iter().for_each(|path| project.remove(path));
     File::create(project.path("huge")).unwrap().set_len(FILE_LIMIT + 1).unwrap();
     let after = project.snapshot(&promises);
-    let verdicts = project.snapshots.judge(&before, &after, &promises).unwrap();
+    let touched = ["edit", "out/a/b.js", "db/7.sql", "gone", "old/a.c"].into();
+    let verdicts = project.snapshots.judge(&before, &after, &promises, &touched).unwrap();
     let verdicts: Vec<_> = verdicts.into_iter().map(|file| file.verdict).collect();
     assert_eq!(verdicts, [Modified, Stale, Deleted, Missing, Created, Created, Missing, Stale, Created]);
 }

@@ -10,6 +10,12 @@ impl Project {
         self.snapshots.record(Some(since), Vec::new()).unwrap().1
     }
 
+    /// As a command would, once the look after it has been taken.
+    async fn command(&self, path: &str, text: &str) {
+        self.snapshots.watch(async { self.write(path, text) }).await;
+        self.snapshots.end_command(&mut self.snapshots.lock().unwrap()).unwrap();
+    }
+
     /// Each change's removed and added lines.
     fn lines(&self, changes: &[FileChange]) -> Vec<String> {
         let diffs = self.snapshots.diff(changes).unwrap();
@@ -23,10 +29,10 @@ async fn a_persons_edits_between_calls_are_left_out_even_in_the_same_file() {
     let start = project.snapshot(&[]);
     project.write("a", "person\n");
     project.edit("a", "draft\n");
-    project.snapshots.watch(async { project.write("a", "formatted\n") }).await;
+    project.command("a", "formatted\n").await;
     project.write("a", "person again\n");
     project.write("theirs", "person\n");
-    project.snapshots.watch(async { project.write("a", "last\n") }).await;
+    project.command("a", "last\n").await;
     project.write("a", "person at the end\n");
     project.remove("removed");
 
@@ -42,7 +48,7 @@ async fn everything_is_the_agents_while_any_command_runs() {
     let job = async { (begin.send(()), std::future::pending::<()>().await) };
     let job = tokio::spawn(async move { snapshots.watch(job).await });
     begun.await.unwrap();
-    project.snapshots.watch(async { project.write("short", "") }).await;
+    project.command("short", "").await;
     project.edit("edited", "");
     project.write("job", "");
     let (middle, changes) = project.snapshots.record(Some(&start), Vec::new()).unwrap();
@@ -55,6 +61,18 @@ async fn everything_is_the_agents_while_any_command_runs() {
     assert_eq!(summary(&changes), ["Created dying"]);
     project.write("person", "");
     assert_eq!(project.agents_changes(&end), []);
+}
+
+#[tokio::test]
+async fn a_commands_files_that_stop_being_ignored_are_the_agents() {
+    let project = Project::with(&[(".gitignore", "lib/\n")]);
+    let start = project.snapshot(&[]);
+    project.command("lib/a", "made\n").await;
+    project.command("lib/b", "made\n").await;
+    project.edit(".gitignore", "");
+    project.edit("lib/b", "edited\n");
+    project.write("theirs", "");
+    assert_eq!(project.lines(&project.agents_changes(&start)), ["-lib/", "+made", "+edited"]);
 }
 
 #[test]

@@ -165,7 +165,12 @@ impl Team {
             put(&mut self.server.files, &path, before.as_ref());
         }
         let restored = changes_between(&before, &self.server.files).into();
-        Report::RolledBack(Ok(LedgerEvent::RolledBack { restored, kept: Vec::new(), spared: Vec::new() }))
+        Report::RolledBack(Ok(LedgerEvent::RolledBack {
+            restored,
+            kept: Vec::new(),
+            spared: Vec::new(),
+            partly: Vec::new(),
+        }))
     }
 }
 
