@@ -52,7 +52,7 @@ pub async fn think(worker: &Worker, id: ThreadId) -> Result<Report, Refusal> {
         return Ok(Report::Crowded { thread: id });
     }
     match model.answer(request, |progress| worker.stream(Live::Reply(progress))).await {
-        Ok(reply) => Ok(Report::Replied { thread: id, heard: thread.notes.len(), reply }),
+        Ok(reply) => Ok(Report::Replied { thread: id, heard: session.seq, reply }),
         Err(ModelError::Overflow) => Ok(Report::Crowded { thread: id }),
         Err(error @ ModelError::Failed(_)) => Err(Refusal::failed(error)),
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Seq;
 use crate::chat::{Call, CallId, Output, Reply};
 use crate::session::ThreadId;
 
@@ -24,10 +25,11 @@ pub enum TurnEvent {
         thread: ThreadId,
         text: String,
     },
-    /// `heard` counts the waiting notes that the request carried; later ones follow the reply.
+    /// The request carried the log up to `heard`; what was said later follows the reply. It is no count of
+    /// messages, since another release may tell the model more, or less, of the same events.
     Replied {
         thread: ThreadId,
-        heard: usize,
+        heard: Seq,
         reply: Reply,
     },
     CallEnded {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Decision;
+use crate::Seq;
 use crate::chat::{Block, CallId, Output, Reply};
 use crate::event::TurnEvent;
 use crate::permission::{Access, Petition};
@@ -12,7 +13,7 @@ use crate::session::{About, Question, QuestionKind, ThreadId};
 const ARGUMENT_DEPTH: usize = 64;
 
 impl Decision<'_> {
-    pub(super) fn take_reply(&mut self, thread: ThreadId, heard: usize, reply: Reply) {
+    pub(super) fn take_reply(&mut self, thread: ThreadId, heard: Seq, reply: Reply) {
         let text = reply.text();
         self.happened(TurnEvent::Replied { thread, heard, reply: storable(reply) });
         self.keep_goal_draft(thread, &text);

@@ -16,7 +16,7 @@ pub enum Report {
     },
     Replied {
         thread: ThreadId,
-        heard: usize,
+        heard: Seq,
         reply: Reply,
     },
     /// The next request is near the model's limit, or was refused for being over it.

@@ -170,6 +170,7 @@ impl Session {
             Event::Ledger(event) => self.apply_ledger(by, event),
             Event::Agent(event) => self.apply_agent(by, event),
         }
+        self.threads.iter_mut().for_each(|thread| thread.date_notes(entry.seq));
         self.begin_calls();
     }
 

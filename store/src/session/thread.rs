@@ -57,6 +57,8 @@ pub struct Thread {
 pub struct Note {
     pub(super) message: Arc<Message>,
     wants: Wants,
+    /// The entry that left it, once that is applied.
+    since: Option<Seq>,
     /// Compaction has cut out its middle.
     pub(super) shortened: bool,
 }
@@ -165,7 +167,12 @@ impl Thread {
     }
 
     fn note(&mut self, text: String, wants: Wants) {
-        self.notes.push(Note { message: Arc::new(Message::User(text)), wants, shortened: false });
+        self.notes.push(Note {
+            message: Arc::new(Message::User(text)),
+            wants,
+            since: None,
+            shortened: false,
+        });
     }
 
     pub(super) fn open(&mut self, call: &Call) {
@@ -181,8 +188,14 @@ impl Thread {
         self.calls.iter_mut().find(|open| open.call.id == *id)
     }
 
-    pub(super) fn replied(&mut self, heard: usize, reply: &Reply) {
-        let heard = self.notes.drain(..heard.min(self.notes.len()));
+    pub(super) fn date_notes(&mut self, seq: Seq) {
+        let undated = self.notes.iter_mut().rev().take_while(|note| note.since.is_none());
+        undated.for_each(|note| note.since = Some(seq));
+    }
+
+    pub(super) fn replied(&mut self, heard: Seq, reply: &Reply) {
+        let carried = self.notes.partition_point(|note| note.since.is_some_and(|since| since <= heard));
+        let heard = self.notes.drain(..carried);
         self.owes_answer |= heard.as_slice().iter().any(|note| note.wants == Wants::Answer);
         self.messages.extend(heard.map(|note| note.message));
         self.messages.push(Arc::new(Message::Assistant(reply.clone())));

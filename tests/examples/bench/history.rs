@@ -101,7 +101,7 @@ fn turn(decision: &mut Decision, by: &Actor, writer: &mut Writer) {
 }
 
 fn reply(decision: &mut Decision, block: Block) {
-    let heard = decision.session().thread(MAIN).unwrap().notes.len();
+    let heard = decision.session().seq;
     let reply = Reply { blocks: vec![block], ..Reply::default() };
     decision.report(Report::Replied { thread: MAIN, heard, reply });
 }

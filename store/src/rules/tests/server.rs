@@ -119,11 +119,7 @@ impl Team {
         self.server.requests.push((id, thread.request()));
         let blocks = self.server.script.pop_front().unwrap_or_else(|| vec![Block::Text("Done.".to_owned())]);
         let usage = Usage { input: 100, ..Usage::default() };
-        Report::Replied {
-            thread: id,
-            heard: thread.notes.len(),
-            reply: Reply { blocks, usage, ..Reply::default() },
-        }
+        Report::Replied { thread: id, heard: then.seq, reply: Reply { blocks, usage, ..Reply::default() } }
     }
 
     /// `write_file` never asks, `bash` asks for permission, and `deviate` writes outside the plan.

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::chat::{Block, Output};
+use crate::event::{Cause, TurnEvent};
 use crate::rules::Report;
 use crate::session::Work;
 
@@ -64,7 +65,7 @@ fn a_report_that_crosses_a_stop_changes_nothing() {
     team.by("bob", |rules, me| rules.stop(me)).unwrap();
     let (thread, stopped) = (ThreadId::Main, team.session.clone());
     team.decide(|rules| {
-        rules.report(Report::Replied { thread, heard: 0, reply: Default::default() });
+        rules.report(Report::Replied { thread, heard: Default::default(), reply: Default::default() });
         rules.report(Report::CallEnded { thread, call: call.clone(), output: Output::done("ok") });
         rules.report(Report::Drafted { thread, call, submission: submission(COUNT) });
     });
@@ -151,4 +152,20 @@ fn deeply_nested_arguments_leave_the_log_readable() {
     team.until(|work| matches!(work, Work::Call(..)));
     let saved = serde_json::to_string(&team.log).unwrap();
     assert_eq!(serde_json::from_str::<Vec<Entry>>(&saved).unwrap(), team.log);
+}
+
+#[test]
+fn a_stored_reply_answers_all_that_was_said_however_many_notes_a_release_makes_of_it() {
+    let mut team = Team::new();
+    team.ask("alice", "look");
+    team.settle();
+    // A stop leaves the model a note that the release which wrote this log knew nothing of.
+    let prompt =
+        team.log.iter().position(|entry| entry.narrate().is_some_and(|it| it == "asked: look")).unwrap();
+    let stop = TurnEvent::TurnEnded { thread: ThreadId::Main, cause: Cause::Stopped };
+    let stop = Entry { event: stop.into(), ..team.log[prompt].clone() };
+    let mut session = Session::begin(&team.log[0]).unwrap();
+    let log = [&team.log[1..=prompt], &[stop], &team.log[prompt..]].concat();
+    log.iter().for_each(|entry| session.apply(entry));
+    assert_eq!(session.state(), State::Idle);
 }

@@ -1,5 +1,6 @@
 //! What the screens show, and what drawing them costs.
 
+use countersign_store::Seq;
 use countersign_store::chat::{Block, CallId, Output, Reply};
 use countersign_store::event::TurnEvent;
 use countersign_store::session::{Summary, ThreadId, Work};
@@ -17,7 +18,7 @@ fn call(tool: &str, label: &str, output: Output) -> TurnEvent {
 
 fn reply(text: &str) -> TurnEvent {
     let reply = Reply { blocks: vec![Block::Text(text.into())], ..Reply::default() };
-    TurnEvent::Replied { thread: ThreadId::Main, heard: usize::MAX, reply }
+    TurnEvent::Replied { thread: ThreadId::Main, heard: Seq(u32::MAX), reply }
 }
 
 fn busy(me: &str, width: u32, height: u32) -> Sitting {
@@ -74,7 +75,7 @@ fn each_switch_between_steps_is_marked() {
     let mut it = Sitting::new("alice", 80, 24);
     let says = |step, text: &str| TurnEvent::Replied {
         thread: ThreadId::Step(countersign_store::StepNumber(step)),
-        heard: 0,
+        heard: Seq(0),
         reply: Reply { blocks: vec![Block::Text(text.into())], ..Reply::default() },
     };
     it.happens(says(1, "One."));

@@ -115,7 +115,7 @@ fn the_agent_answers_inside_the_review() {
     stage.press("tWhy csv?\r").shows("rita: Why csv?").shows("thinking");
     stage.answer = Some(crate::transcript::Block::reply(None, "It is".into()));
     stage.shows("It is…").answer = None;
-    let heard = stage.session.thread(ThreadId::Main).unwrap().notes.len();
+    let heard = stage.session.seq;
     let reply = Reply { blocks: vec![Block::Text("It is built in.".into())], ..Reply::default() };
     stage.meanwhile("alice", |rules, _| {
         rules.report(Report::Briefed { thread: ThreadId::Main, text: "Shop".into() })
