@@ -16,7 +16,7 @@ pub(super) struct Search {
     pub query: String,
     /// While the query is being typed, the line on which the search began.
     pub origin: Option<usize>,
-    /// The rows on which a match begins.
+    /// The row on which each match begins.
     found: Vec<usize>,
     /// Each row's share of each match, in order.
     marks: Vec<(usize, Range<usize>)>,
@@ -56,7 +56,6 @@ impl Search {
             }));
             self.found.push(first);
         }
-        self.found.dedup();
     }
 
     pub fn marked(&self, index: usize, line: &Line) -> Line<'static> {
@@ -74,15 +73,25 @@ impl Search {
         self.found.iter().rfind(|&&found| found < line).or(self.found.last()).copied()
     }
 
+    /// Which match is the first to begin on `line`. It has the same number at any width.
+    pub fn match_on(&self, line: usize) -> Option<usize> {
+        self.found.iter().position(|&found| found == line)
+    }
+
+    pub fn line_of(&self, nth: usize) -> Option<usize> {
+        self.found.get(nth).copied()
+    }
+
     pub fn is_on(&self) -> bool {
         self.origin.is_some() || !self.query.is_empty()
     }
 
     pub fn status(&self, cursor: usize) -> Line<'static> {
-        let tally = match self.found.len() {
+        let rows = || self.found.chunk_by(usize::eq).filter_map(<[_]>::first);
+        let tally = match rows().count() {
             _ if self.query.is_empty() => String::new(),
             0 => "  no match".to_owned(),
-            all => format!("  {} of {all}", self.found.partition_point(|&found| found <= cursor).max(1)),
+            all => format!("  {} of {all}", rows().filter(|&&row| row <= cursor).count().max(1)),
         };
         let (caret, keys) =
             if self.origin.is_some() { ("▏", "") } else { ("", " · n next · N back · esc clear") };

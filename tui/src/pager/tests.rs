@@ -24,6 +24,20 @@ fn a_search_steps_through_its_matches_and_goes_round() {
 }
 
 #[test]
+fn a_resize_stays_on_the_same_match() {
+    let mut stage = Stage::new("vic");
+    let passage =
+        |number: usize| format!("{}{}needle {number}\n", "hay ".repeat(20), "\n".repeat(number * 4));
+    stage.open(|_| Pager::new("Items", (1..=6).map(passage).collect(), Format::Plain));
+    stage.size = Size::new(100, 24);
+    stage.press("/needle\r").press("NNN").shows("4 of 6");
+    for size in [Size::new(50, 16), Size::new(50, 5), Size::new(20, 30), Size::new(100, 24)] {
+        stage.size = size;
+        stage.shows("4 of 6").shows("needle 4").press("n").shows("5 of 6").press("N");
+    }
+}
+
+#[test]
 fn a_phrase_is_found_and_marked_across_a_wrap_whatever_its_case() {
     let mut viewport = Viewport::default();
     viewport.replace(["tea", " 9 + │ at the CAFÉ", "   + │ next door"].map(Line::raw).into(), 0);

@@ -49,10 +49,12 @@ impl Viewport {
         self.settle();
     }
 
-    /// Swaps the text for the same text at another width, and stays about where it was.
+    /// Swaps the text for the same text at another width, and stays on its match, or else about where it was.
     pub fn reflow(&mut self, lines: Vec<Line<'static>>) {
         let cursor = self.cursor * lines.len() / self.lines.len().max(1);
+        let current = self.search.match_on(self.cursor);
         self.replace(lines, cursor);
+        self.reveal(current.and_then(|nth| self.search.line_of(nth)));
     }
 
     /// Changes how one line looks, but not what it says.
@@ -63,8 +65,12 @@ impl Viewport {
     }
 
     pub fn resize(&mut self, width: usize, height: usize) {
+        let shrinks = height < self.height;
         (self.width, self.height) = (width, height);
         self.settle();
+        if shrinks && self.search.match_on(self.cursor).is_some() {
+            self.reveal(Some(self.cursor));
+        }
     }
 
     /// Moves to a line, and shows what follows it.
