@@ -136,6 +136,7 @@ async fn overview(hub: &Hub, connection: &Connection) -> Result<Overview, Refusa
             .collect(),
         connections: hub.connections.all().into_iter().filter_map(visitor).collect(),
         roster: hub.roster(),
+        invitations: hub.open_invitations().await.unwrap_or_default(),
         log: log::latest(),
         zone: jiff::tz::TimeZone::system(),
     })

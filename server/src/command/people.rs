@@ -19,10 +19,14 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
             add(caller, name, role, email, certificate).await
         }
         UserCommand::Invite { name, role, hours } => {
+            let again = hub.open_invitations().await?.iter().any(|(open, _)| open.name == name);
             let (login, expires) = hub.invite(&actor, Invitation { name: name.clone(), role }, hours).await?;
             let command = hub.ssh_line(Some(&login));
-            let words =
-                format!("Send {name} this line. It works once, until {}:\n{command}", moment(expires));
+            let earlier = if again { "Their earlier line no longer works. " } else { "" };
+            let words = format!(
+                "{earlier}Send {name} this line. It works once, until {}:\n{command}",
+                moment(expires)
+            );
             caller.show(&json!({ "login": login, "command": command, "expires": expires }), words).await
         }
         UserCommand::List => roster(caller).await,
@@ -53,8 +57,16 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: UserCommand) -> Result
             caller.done(words).await
         }
         UserCommand::Remove { name } => {
-            let words = format!("Removed {name}, and closed their connections.");
-            hub.change_people(&actor, format!("removed {name}"), move |db| db.remove_person(&name)).await?;
+            let (what, words) = match hub.roster().person(&name) {
+                Some(_) => {
+                    (format!("removed {name}"), format!("Removed {name}, and closed their connections."))
+                }
+                None => (
+                    format!("took back {name}'s invitation"),
+                    format!("Took back {name}'s invitation. Its line no longer works."),
+                ),
+            };
+            hub.change_people(&actor, what, move |db| db.remove_person(&name)).await?;
             caller.done(words).await
         }
     }
@@ -84,6 +96,7 @@ async fn add(
     caller.done(words).await
 }
 
+/// The JSON has only those who have joined, so that no script takes an invitee for one of them.
 async fn roster(caller: &mut Caller<'_>) -> Result<(), Refusal> {
     let mut people = caller.hub.roster().people.clone();
     people.sort_by_key(|person| person.name.as_str().to_lowercase());
@@ -91,10 +104,22 @@ async fn roster(caller: &mut Caller<'_>) -> Result<(), Refusal> {
         let keys: Vec<&str> = keys.iter().map(|key| key.fingerprint.as_str()).collect();
         [name.to_string(), role.to_string(), email.clone().unwrap_or_default(), keys.join(" ")]
     });
-    caller.show(&people, table(rows, "Nobody yet.")).await
+    let mut words = table(rows, "Nobody yet.");
+    let invitations = caller.hub.open_invitations().await?;
+    if !invitations.is_empty() {
+        let rows = invitations.into_iter().map(|(Invitation { name, role }, expires)| {
+            [name.to_string(), role.to_string(), format!("invited, until {}", moment(expires))]
+        });
+        words = format!("{words}\n\nOpen invitations:\n{}", table(rows, ""));
+    }
+    caller.show(&people, words).await
 }
 
 impl Hub {
+    pub async fn open_invitations(&self) -> Result<Vec<(Invitation, Timestamp)>, Refusal> {
+        Ok(self.store.read(|db| db.open_invitations(Timestamp::now())).await?)
+    }
+
     /// Gives the login name that works once, and when it expires.
     pub async fn invite(
         &self,

@@ -80,6 +80,12 @@ impl Writer<'_> {
     fn change_person(&self, name: &UserName, sql: &str, values: &[&str]) -> Result<(), Error> {
         let has_admin = |roster: &Roster| roster.admins().any(|admin| !admin.keys.is_empty());
         let before = self.roster()?;
+        let invited =
+            self.0.0.prepare("SELECT 1 FROM invitations WHERE person = ?")?.exists([name.as_str()])?;
+        if invited && before.person(name).is_none() {
+            let advice = "`user invite` replaces their invitation";
+            return Err(Refusal::failed(format!("{name} is invited and has not joined; {advice}")).into());
+        }
         before.known(name)?;
         self.0.0.execute(sql, rusqlite::params_from_iter([name.as_str()].iter().chain(values)))?;
         if has_admin(&before) && !has_admin(&self.roster()?) {
@@ -128,6 +134,16 @@ impl Reader<'_> {
             Ok(Person { name, role, email: row.get(2)?, keys: keys.collect::<Result<_, _>>()? })
         })?;
         Ok(Roster { people: people.collect::<Result<_, Error>>()? })
+    }
+
+    /// Those that can still be used, by name, each with when it expires.
+    pub fn open_invitations(&self, now: Timestamp) -> Result<Vec<(Invitation, Timestamp)>, Error> {
+        let select = "SELECT person, role, expires FROM invitations WHERE expires > ? ORDER BY lower(person)";
+        let mut select = self.0.prepare_cached(select)?;
+        let open = select.query_and_then([now.as_second()], |row| {
+            Ok((name_and_role(row)?, Timestamp::from_second(row.get(2)?).map_err(Refusal::failed)?))
+        })?;
+        open.collect()
     }
 
     pub fn invitation(&self, login: &str, now: Timestamp) -> Result<Option<Invitation>, Error> {

@@ -29,6 +29,24 @@ async fn an_invitation_enrols_one_key() {
 }
 
 #[tokio::test]
+async fn an_open_invitation_is_listed_apart_and_can_be_replaced_or_taken_back() {
+    let team = Team::without_model().await;
+    let people = team.alice.json("user list").await;
+    assert!(!team.alice.does("user invite carl --role member").await.contains("earlier"));
+    team.alice.run("user invite carl --role viewer").await.prints("earlier line no longer works");
+    let invitation = team.alice.json("user invite carl --role reviewer").await;
+
+    let listed = team.alice.does("user list").await;
+    assert!(listed.contains("Open invitations:\ncarl  reviewer  invited, until"), "{listed}");
+    assert!(!listed.contains(invitation["login"].as_str().unwrap()));
+    assert_eq!(team.alice.json("user list").await, people);
+    team.alice.run("user role carl member").await.fails(1, "has not joined");
+
+    team.alice.run("user remove carl").await.prints("Took back carl's invitation");
+    assert!(!team.alice.does("user list").await.contains("carl"));
+}
+
+#[tokio::test]
 async fn keys_are_added_and_removed_one_by_one() {
     let team = Team::without_model().await;
     let laptop = team.stranger("bob");

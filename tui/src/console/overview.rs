@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use countersign_store::db::AuditRecord;
+use countersign_store::db::{AuditRecord, Invitation};
 use countersign_store::session::{State, Summary};
 use countersign_store::text::count;
 use countersign_store::{Actor, Role, Roster, UserName};
@@ -27,6 +27,8 @@ pub struct Overview {
     pub sessions: Vec<(Arc<Summary>, Vec<UserName>)>,
     pub connections: Vec<Visitor>,
     pub roster: Arc<Roster>,
+    /// The open ones, each with when it expires.
+    pub invitations: Vec<(Invitation, Timestamp)>,
     /// Oldest first, as is the log.
     pub audit: Vec<AuditRecord>,
     pub log: Vec<LogLine>,
@@ -120,9 +122,20 @@ impl Overview {
                 vec![palette.name(&it.name).into(), role(it.role), here, email, cell(keys, theme::MUTED)];
             Record { id: it.name.to_string(), name: it.name.to_string(), cells }
         });
+        let invited = self.invitations.iter().map(|(it, expires)| Record {
+            id: format!("invited {}", it.name),
+            name: it.name.to_string(),
+            cells: vec![
+                cell(&it.name, theme::MUTED),
+                role(it.role),
+                cell("◇ invited", theme::WARN),
+                Line::default(),
+                cell(format!("open until {}", self.moment(*expires)), theme::MUTED),
+            ],
+        });
         Listing {
             columns: &[("PERSON", 0), ("ROLE", 0), ("NOW", 0), ("EMAIL", 1), ("KEYS", 0)],
-            records: records.collect(),
+            records: records.chain(invited).collect(),
             empty: "Nobody yet. Press i to invite someone.",
         }
     }

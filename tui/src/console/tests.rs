@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use countersign_store::command::SessionCommand;
-use countersign_store::db::AuditRecord;
+use countersign_store::db::{AuditRecord, Invitation};
 use countersign_store::session::{Mode, State, Summary};
 use countersign_store::{Actor, Person, Role, Roster};
 use jiff::Timestamp;
@@ -40,6 +40,7 @@ fn overview() -> Overview {
         audit: vec![AuditRecord { at, ..AuditRecord::now(&bob, "connected from 192.0.2.7:50122") }],
         connections: vec![Visitor { actor: bob, from: "192.0.2.7:50122".into(), since: at }],
         roster: Arc::new(Roster { people: vec![person("alice", Role::Admin), person("bob", Role::Member)] }),
+        invitations: vec![(Invitation { name: name("carl"), role: Role::Reviewer }, at)],
         log: vec![LogLine { at, level: "WARN", text: "retrying \x1b[2J".into() }],
         zone: jiff::tz::TimeZone::UTC,
     }
