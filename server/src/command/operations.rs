@@ -9,6 +9,7 @@ use super::caller::Caller;
 use super::table::table;
 use crate::config::{self, Change};
 use crate::doctor;
+use crate::hub::Hub;
 
 pub(super) async fn settings(
     caller: &mut Caller<'_>,
@@ -20,8 +21,27 @@ pub(super) async fn settings(
         Some(SettingsCommand::Unset { key }) => Change::new(&key, None)?,
     };
     let what = caller.hub.change_setting(&caller.actor, change).await?;
-    let restart = caller.hub.awaits_restart().map(|notice| format!(" {notice}")).unwrap_or_default();
-    caller.done(format!("You {what}.{restart}")).await
+    let notices = caller.hub.awaits_restart().into_iter().chain(too_few_approvers(&caller.hub));
+    let notices: String = notices.map(|notice| format!(" {notice}")).collect();
+    caller.done(format!("You {what}.{notices}")).await
+}
+
+/// Such a rule is accepted, since the others may be about to join. One approval can come from the console.
+fn too_few_approvers(hub: &Hub) -> Option<String> {
+    let (settings, roster) = (hub.settings(), hub.roster());
+    settings.sites.iter().find_map(|site| {
+        let admitted = |name| site.people.as_ref().is_none_or(|people| people.contains(name));
+        let able = roster.people.iter().filter(|it| roster.counts(&it.name) && admitted(&it.name)).count();
+        let who = match able {
+            0 => "nobody".to_owned(),
+            1 => "only 1 person".to_owned(),
+            _ => format!("only {able} people"),
+        };
+        let (workspace, needed) = (&site.workspace.name, site.review.approvals.get() as usize);
+        (needed > able.max(1)).then(|| {
+            format!("A plan in {workspace} needs {needed} approvals, and {who} can approve; `user invite` adds more.")
+        })
+    })
 }
 
 /// Only admins see the file's name and problems, and its tables of workspaces, servers and paths.

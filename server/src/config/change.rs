@@ -5,8 +5,8 @@ use std::fmt;
 use countersign_store::Refusal;
 use toml_edit::{DocumentMut, Item, Key, Table, TableLike, Value};
 
-use super::Config;
 use super::listing::is_private;
+use super::{Config, in_plain_words};
 
 #[derive(Clone)]
 pub struct Change {
@@ -60,8 +60,11 @@ impl Change {
             (Some(_), None) => _ = table.remove(&self.name),
             (None, None) => return Err("the file does not set it".to_owned()),
         }
-        let text = file.to_string();
-        Config::parse(&text).map(|config| (text, config))
+        let changed = file.to_string();
+        // A line number helps only with a fault that the file had already.
+        let config = Config::from_toml(&changed)
+            .map_err(|error| Config::parse(text).err().unwrap_or_else(|| in_plain_words(&error)))?;
+        Ok((changed, config))
     }
 
     pub(super) fn key(&self) -> String {
@@ -106,7 +109,10 @@ mod tests {
     #[test]
     fn what_the_server_would_not_read_is_refused() {
         assert!(set("", "review.aprovals", "2").unwrap_err().contains("unknown field"));
-        assert!(set("", "review.approvals", "0").is_err());
+        let zero = set("", "review.approvals", "0").unwrap_err();
+        assert_eq!(zero, "the value must be a whole number, 1 or more");
+        assert_eq!(set("", "review.required", "yes").unwrap_err(), "the value must be true or false");
+        assert!(set("\nlisen = 1\n", "review.approvals", "2").unwrap_err().starts_with("line 2"));
         assert!(set("listen = 'a:1'\n", "listen.port", "2").is_err());
     }
 }

@@ -113,8 +113,7 @@ impl Config {
 
     /// An error names the line and does not quote it, as it could hold a pasted key.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let config = toml::from_str(text).and_then(|config| Ok(Self { written: text.parse()?, ..config }));
-        config.map_err(|error: toml::de::Error| {
+        Self::from_toml(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let line = before.matches('\n').count() + 1;
             if text.lines().nth(line - 1).is_some_and(|line| line.contains(text::is_odd_space)) {
@@ -122,9 +121,26 @@ impl Config {
                     "line {line} has a no-break space, as text from a web page can; type it again"
                 );
             }
-            format!("line {line}: {}", error.message().trim().replace('\n', "; "))
+            format!("line {line}: {}", in_plain_words(&error))
         })
     }
+
+    fn from_toml(text: &str) -> Result<Self, toml::de::Error> {
+        toml::from_str(text).and_then(|config| Ok(Self { written: text.parse()?, ..config }))
+    }
+}
+
+/// The parser names Rust's types.
+fn in_plain_words(error: &toml::de::Error) -> String {
+    let message = error.message().trim();
+    let wanted = match message.rsplit_once(", expected ").map_or("", |(_, wanted)| wanted) {
+        "a nonzero u32" | "a nonzero u64" | "a nonzero usize" => "a whole number, 1 or more",
+        "u16" | "u32" | "u64" | "usize" => "a whole number, 0 or more",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        _ => return message.replace('\n', "; "),
+    };
+    format!("the value must be {wanted}")
 }
 
 #[cfg(test)]
