@@ -143,3 +143,20 @@ async fn a_session_says_when_another_waits_and_the_draft_keeps_the_keys() {
     team.alice.does("plan skip other --rev 1").await;
     bob.hides("waits for you").await;
 }
+
+#[tokio::test]
+async fn a_plans_commands_are_headed_by_its_own_words_and_their_steps_title() {
+    let team = Team::without_model().await;
+    // Each step waits for the other to begin, so their work is interleaved.
+    let first = "# Meet\n\n## Steps\n1. **Left**\n   - Run: `touch l; until [ -e r ]; do sleep 0.05; done`\n\
+                 \x20  - Check: `test -e l`\n2. **Right** *(after nothing)*\n\
+                 \x20  - Run: `until [ -e l ]; do sleep 0.05; done; touch r`\n\n## Verification\n- `test -e r`\n";
+    for plan in [first, "# Next\n\n## Steps\n1. **Other**\n   - Run: `echo other`\n"] {
+        team.alice.launch("demo", plan).await;
+        team.vic.outcome("demo").await;
+    }
+    let mut vic = team.vic.open_at("attach demo", 100, 90).await;
+    for text in ["Run $ touch l", "Check $ test -e l", "Verify $ test -e r", "   Step 1 · Left"] {
+        vic.shows(text).await;
+    }
+}

@@ -102,7 +102,7 @@ impl Job {
             }
             Work::Command(which) => {
                 let command = session.run().and_then(|run| run.command(*which)).unwrap_or_default();
-                (thread_of(*which), label_of(*which, command))
+                (thread_of(*which), label_of(*which, command, session.run()))
             }
             Work::Compact(thread) => (Some(*thread), "Compacting the conversation".to_owned()),
             Work::Snapshot => (None, "Recording the files".to_owned()),

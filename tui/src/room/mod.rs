@@ -105,7 +105,7 @@ impl Room {
         let snapshot = Arc::make_mut(&mut shared.snapshot);
         let window = Arc::make_mut(&mut snapshot.window);
         for entry in entries {
-            window.push(entry, shared.underway.finished_by(entry));
+            window.push(entry, shared.underway.finished_by(entry), &session);
         }
         window.trim();
         shared.underway.keep_to(work, &session);

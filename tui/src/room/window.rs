@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use countersign_store::event::Entry;
+use countersign_store::session::Session;
 use countersign_store::{Seq, UserName};
 
 use crate::transcript::{Block, Item, implies};
@@ -23,7 +24,7 @@ impl Window {
     }
 
     /// `streamed` is the block in which people watched this entry arrive, with its layouts.
-    pub fn push(&mut self, entry: &Entry, streamed: Option<Arc<Block>>) {
+    pub fn push(&mut self, entry: &Entry, streamed: Option<Arc<Block>>, session: &Session) {
         while self.items.pop_if(|last| last.block.entry().is_some_and(|last| implies(entry, last))).is_some()
         {
         }
@@ -31,7 +32,7 @@ impl Window {
             && let Some(folded) = last.block.fold_in(entry)
         {
             last.block = Arc::new(folded);
-        } else if let Some(block) = streamed.or_else(|| Block::of(entry).map(Arc::new)) {
+        } else if let Some(block) = streamed.or_else(|| Block::of(entry, session).map(Arc::new)) {
             self.items.push(Item { seq: entry.seq, block });
         }
     }

@@ -2,17 +2,16 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use countersign_store::Seq;
-use countersign_store::chat::{Call, Ending};
+use countersign_store::chat::{Call, Ending, Output};
 use countersign_store::event::{Entry, Event, RunEvent, TurnEvent};
-use countersign_store::session::{RunCommand, ThreadId};
-use ratatui_core::text::Line;
+use countersign_store::session::{Check, Run, RunCommand, Session, Step, Task, ThreadId};
+use countersign_store::{Seq, StepNumber};
 
 use super::page::{Look, MARGIN, Page};
 use super::{calls, events};
 use crate::markdown::Stream;
 use crate::terminal::Row;
-use crate::{aside, lock, theme};
+use crate::{aside, lock};
 
 const MOST_READS: usize = 40;
 /// This much text is laid out in well under a millisecond.
@@ -28,8 +27,6 @@ pub(crate) struct Block {
     pub thread: Option<ThreadId>,
     /// A line or so, which needs no space between it and another such.
     pub(super) slight: bool,
-    /// Says whose work it is, for when it follows anything else.
-    pub(super) step_tag: Option<Row>,
     bytes: usize,
     content: Content,
     /// A layout lives for as long as it is on someone's screen.
@@ -46,6 +43,11 @@ enum Content {
         label: String,
         tail: String,
     },
+    /// One of the plan's own commands.
+    Ran {
+        label: String,
+        output: Box<Output>,
+    },
 }
 
 pub(super) enum Layout {
@@ -60,17 +62,29 @@ pub(crate) fn thread_of(command: RunCommand) -> Option<ThreadId> {
     }
 }
 
-/// Sets a plan's own commands apart from those that the agent chose.
-pub(crate) fn label_of(of: RunCommand, command: &str) -> String {
-    match of {
-        RunCommand::Step(..) => format!("Planned $ {command}"),
-        RunCommand::Check(_) => format!("Check $ {command}"),
-    }
+/// Sets a plan's own commands apart from those that the agent chose, by the plan's word for each.
+pub(crate) fn label_of(of: RunCommand, command: &str, run: Option<&Run>) -> String {
+    let is_command = |number| run.and_then(|run| run.step(number)).is_some_and(|it| it.task == Task::Command);
+    let ends_phase =
+        |index| run.and_then(|run| run.checks.get(index)).is_some_and(|it: &Check| it.phase.is_some());
+    let word = match of {
+        RunCommand::Step(number, 0) if is_command(number) => "Run",
+        RunCommand::Step(..) => "Check",
+        RunCommand::Check(index) if ends_phase(index) => "Check",
+        RunCommand::Check(_) => "Verify",
+    };
+    format!("{word} $ {command}")
+}
+
+/// The run that had last begun a step by that place in the log.
+pub(super) fn run_at(session: &Session, seq: Seq) -> Option<&Run> {
+    let had_begun = |step: &Step| step.start.as_ref().is_some_and(|(began, _)| *began <= seq);
+    session.runs.iter().rfind(|run| run.steps.iter().any(had_begun)).map(Arc::as_ref)
 }
 
 impl Block {
     /// Bookkeeping has no block.
-    pub fn of(entry: &Entry) -> Option<Self> {
+    pub fn of(entry: &Entry, session: &Session) -> Option<Self> {
         if let Some((thread, label)) = read(entry) {
             return Some(Self::new(Some(thread), true, 0, Content::Reads(vec![label.to_owned()])));
         }
@@ -84,7 +98,13 @@ impl Block {
         };
         let printed =
             output.map_or(0, |output| output.text.len() + output.diff.as_ref().map_or(0, String::len));
-        let content = Content::Entry(Box::new(entry.clone()));
+        let content = match &entry.event {
+            Event::Run(RunEvent::CommandEnded { of, command, output }) => Content::Ran {
+                label: label_of(*of, command, run_at(session, entry.seq)),
+                output: Box::new(output.clone()),
+            },
+            _ => Content::Entry(Box::new(entry.clone())),
+        };
         Some(Self::new(thread, events::is_slight(entry), words.len() + printed, content))
     }
 
@@ -97,16 +117,16 @@ impl Block {
     }
 
     fn new(thread: Option<ThreadId>, slight: bool, bytes: usize, content: Content) -> Self {
-        let step_tag = match (thread, &content) {
-            (_, Content::Entry(entry)) if matches!(entry.event, Event::Run(RunEvent::StepBegan { .. })) => {
-                None
-            }
-            (Some(ThreadId::Step(step)), _) => {
-                Some(Row::new(&Line::styled(format!("   step {step}"), theme::BUILD.dim()), usize::MAX))
-            }
+        Self { thread, slight, bytes, content, layouts: Mutex::default() }
+    }
+
+    /// The step whose work it is, unless it says so itself.
+    pub(super) fn unnamed_step(&self) -> Option<StepNumber> {
+        match (self.thread, self.entry().map(|entry| &entry.event)) {
+            (_, Some(Event::Run(RunEvent::StepBegan { .. }))) => None,
+            (Some(ThreadId::Step(step)), _) => Some(step),
             _ => None,
-        };
-        Self { thread, slight, step_tag, bytes, content, layouts: Mutex::default() }
+        }
     }
 
     /// This block with one more read in it, if that is what `entry` is.
@@ -184,6 +204,7 @@ impl Block {
             Content::Entry(entry) => events::write(&mut page, entry),
             Content::Reads(labels) => calls::reads(&mut page, labels),
             Content::Running { label, tail } => calls::running(&mut page, label, tail),
+            Content::Ran { label, output } => calls::ended(&mut page, label, output),
         }
         Layout::Fixed(page.into_rows())
     }

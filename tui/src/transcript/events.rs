@@ -12,7 +12,7 @@ use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
 use super::page::Page;
-use super::{calls, label_of, speech};
+use super::{calls, speech};
 use crate::text::truncate;
 use crate::{markdown, theme};
 
@@ -70,9 +70,6 @@ pub(super) fn write(page: &mut Page, entry: &Entry) {
             speech::write(page, &Span::styled("┆", theme::MUTED), head, text, theme::EMPHASIS);
         }
         Event::Turn(TurnEvent::CallEnded { label, output, .. }) => calls::ended(page, label, output),
-        Event::Run(RunEvent::CommandEnded { of, command, output }) => {
-            calls::ended(page, &label_of(*of, command), output);
-        }
         Event::Turn(TurnEvent::Commanded { .. }) => tell(page, entry, "ran a command"),
         Event::Review(ReviewEvent::PlanProposed(proposal)) => plan_card(page, entry, proposal),
         Event::Question(QuestionEvent::Asked { question }) => match question.kind {

@@ -15,14 +15,15 @@ use countersign_store::event::Entry;
 
 use ratatui_core::text::Line;
 
-use self::block::Layout;
 pub(crate) use self::block::{Block, Item, label_of, thread_of};
+use self::block::{Layout, run_at};
 pub(crate) use self::events::implies;
 pub(crate) use self::page::Look;
 pub(crate) use self::speech::mentions;
 use self::stretch::Stretch;
 use crate::room::Snapshot;
 use crate::terminal::Row;
+use crate::text::truncate;
 use crate::{lock, theme};
 
 pub(crate) struct Transcript {
@@ -160,14 +161,14 @@ impl Transcript {
         let gap = index
             .checked_sub(1)
             .and_then(|above| self.stretch.item(above))
-            .map(|above| self.gap(above, item));
+            .map(|above| self.gap(above, item, look));
         let (gap, layout) = (gap.unwrap_or_default(), item.block.layout(look));
         let height = gap.len() + lock(&layout).rows().len();
         Some(Laid { seq: item.seq, gap, layout, height })
     }
 
     /// What stands between two items: space, the unread line, or whose turn it is among steps that run together.
-    fn gap(&self, above: &Item, item: &Item) -> Vec<Row> {
+    fn gap(&self, above: &Item, item: &Item, look: &Look) -> Vec<Row> {
         let mut gap = Vec::new();
         if !(above.block.slight && item.block.slight) {
             gap.push(Row::default());
@@ -175,8 +176,13 @@ impl Transcript {
         if above.seq < self.unread.start && self.unread.contains(&item.seq) {
             gap.push(self.unread_line.clone());
         }
-        if above.block.thread != item.block.thread {
-            gap.extend(item.block.step_tag.clone());
+        if above.block.thread != item.block.thread
+            && let Some(number) = item.block.unnamed_step()
+        {
+            let step = run_at(&self.stretch.session, item.seq).and_then(|run| run.step(number));
+            let title = step.map(|step| format!(" · {}", step.title)).unwrap_or_default();
+            let tag = Line::styled(format!("   Step {number}{title}"), theme::STRONG);
+            gap.push(Row::new(&truncate(&tag, look.width), look.width));
         }
         gap
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use countersign_store::Seq;
 use countersign_store::event::Entry;
+use countersign_store::session::Session;
 
 use super::Item;
 use crate::room::{Snapshot, Window};
@@ -16,6 +17,7 @@ const NEAR: usize = 1600;
 const FIRST: Seq = Seq(1);
 
 pub(super) struct Stretch {
+    pub session: Arc<Session>,
     /// The room's own window while following; with other pages while scrolled back.
     window: Arc<Window>,
     latest: Arc<Window>,
@@ -30,12 +32,20 @@ pub(super) struct Stretch {
 impl Stretch {
     pub fn new(snapshot: &Snapshot) -> Self {
         let (window, live, known) = (snapshot.window.clone(), snapshot.live.clone(), snapshot.session.seq);
-        Self { latest: window.clone(), window, live, known, until: None, fetching: false }
+        Self {
+            session: snapshot.session.clone(),
+            latest: window.clone(),
+            window,
+            live,
+            known,
+            until: None,
+            fetching: false,
+        }
     }
 
     /// `keep` is the top of the screen, if that shows something that the room's window may no longer have.
     pub fn refresh(&mut self, snapshot: &Snapshot, keep: Option<Seq>) {
-        self.latest = snapshot.window.clone();
+        (self.session, self.latest) = (snapshot.session.clone(), snapshot.window.clone());
         match keep {
             None => self.go_to_end(),
             Some(top) if self.reaches_end() && self.known != snapshot.session.seq => {
@@ -84,7 +94,7 @@ impl Stretch {
     pub fn add_page(&mut self, range: Range<Seq>, entries: &[Entry], top: Seq) {
         self.fetching = false;
         let mut page = Window::starting_at(range.start);
-        entries.iter().for_each(|entry| page.push(entry, None));
+        entries.iter().for_each(|entry| page.push(entry, None, &self.session));
         let window = Arc::make_mut(&mut self.window);
         if range.end == window.from {
             window.items.splice(..0, page.items);

@@ -82,7 +82,7 @@ fn each_switch_between_steps_is_marked() {
     it.meanwhile("bob", |rules, bob| rules.say(bob, "between").unwrap());
     it.happens(says(2, "Two."));
     it.happens(says(2, "More."));
-    it.shows("step 2\n   Two.\n\n   More.");
+    it.shows("Step 2\n   Two.\n\n   More.");
 }
 
 #[test]
