@@ -4,6 +4,7 @@ mod catalogue;
 mod history;
 mod popup;
 pub(crate) mod slash;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod words;

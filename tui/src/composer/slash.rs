@@ -5,6 +5,7 @@ use countersign_store::session::{Mode, Session};
 use countersign_store::{RevisionNumber, SessionName};
 
 use super::catalogue::TREE;
+use super::spelling::meant;
 pub(crate) use super::words::Unread;
 use super::words::{self, first_word};
 use crate::app::{Door, Landing};
@@ -107,10 +108,20 @@ impl Reading<'_> {
                 Some(revision) => one(Intent::Await(Purpose::Revise(revision))),
                 None => self.tree(&format!("plan context {text}")),
             },
-            ("plan", _) if !is_plan_verb(verb) => Ok(self.plan(rest.trim())),
+            ("plan", _) if !is_plan_verb(verb) => match meant(line) {
+                Some(meant) => Err(Unread::Wrong(format!(
+                    "did you mean /{meant}? If it is a request, enter /plan alone first"
+                ))),
+                None => Ok(self.plan(rest.trim())),
+            },
             _ => match name.strip_prefix(AGENT) {
                 Some(agent) => Ok(self.choose_agent(agent, rest.trim())),
-                None => self.tree(line),
+                None => self.tree(line).map_err(|unread| match (unread, meant(line)) {
+                    (Unread::Wrong(_), Some(meant)) => {
+                        Unread::Wrong(format!("there is no such command; did you mean /{meant}?"))
+                    }
+                    (unread, _) => unread,
+                }),
             },
         }
     }
