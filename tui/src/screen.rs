@@ -39,7 +39,10 @@ pub(crate) trait Screen: Send {
         false
     }
 
-    /// Those of its texts that mean the same to a new screen, each with the name of its box.
+    /// Called on such a screen before it is refreshed and shown again.
+    fn reopen(&mut self) {}
+
+    /// Its texts, and whatever a new screen needs for them to mean the same.
     fn unsent(&self) -> Unsent {
         Unsent::new()
     }

@@ -145,6 +145,9 @@ async fn drafts_outlast_a_restart() {
     bob.shows("half a thought").await;
     rita.press("xcount twice").await;
     rita.shows("count twice").await;
+    let mut alice = team.alice.open("review demo").await;
+    alice.press("emy edit").await;
+    alice.shows("my edit").await;
 
     assert!(team.server.terminate().await.success());
     team.restart().await;
@@ -153,5 +156,9 @@ async fn drafts_outlast_a_restart() {
     let mut rita = team.rita.open("review demo").await;
     rita.press("x").await;
     rita.shows("count twice").await;
+    let mut alice = team.alice.open("review demo").await;
+    alice.shows("Your edit is kept").await;
+    alice.press("e").await;
+    alice.shows("my edit").await;
     assert!(!team.machine.data.has("drafts.json"));
 }

@@ -108,6 +108,11 @@ impl Editor {
         (self.draft.text, self.draft.cursor) = (text.to_owned(), text.floor_char_boundary(cursor));
     }
 
+    /// Scrolls the next view so that the cursor's row is its first, as far as the text allows.
+    pub fn show_what_follows(&mut self) {
+        (self.top, self.view) = (usize::MAX, None);
+    }
+
     /// Hands over the text and starts afresh.
     pub fn take(&mut self) -> String {
         self.edited_at(0);

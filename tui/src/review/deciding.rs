@@ -38,7 +38,7 @@ impl ReviewScreen {
             Answer::Discuss => Focus::Writing(Topic::Question),
             Answer::AskPeople => Focus::Writing(Topic::People),
             Answer::Comment => {
-                self.commented = self.reader.lines();
+                self.place_comment(scene);
                 Focus::Writing(Topic::Comment)
             }
             Answer::Edit => {
@@ -46,6 +46,15 @@ impl ReviewScreen {
                 Focus::Writing(Topic::Plan)
             }
         };
+    }
+
+    /// An unfinished comment stays on its lines and brings them into view, unless others are selected.
+    fn place_comment(&mut self, scene: &Scene) {
+        if !self.drafts.has(Topic::Comment) || self.reader.anchor.is_some() {
+            self.commented = self.reader.lines();
+        } else if let Some(lines) = self.commented.filter(|lines| Some(*lines) != self.reader.lines()) {
+            self.reader.show_line(lines.first, &mut self.document, scene);
+        }
     }
 
     /// Whether an answer is open to this person. If not, they are told why.

@@ -1,16 +1,16 @@
 //! What a reviewer has typed. It stays until the server has taken it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use countersign_store::CommentId;
 use countersign_store::text::MESSAGE_LIMIT;
 
 use super::answer::{Answer, Decision, Manner};
 use crate::editor::Editor;
-use crate::screen::{Request, Unsent};
+use crate::screen::Request;
 
 /// What a text is for. Each has one draft.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Topic {
     Context,
     Note,
@@ -20,14 +20,6 @@ pub(super) enum Topic {
     People,
     Plan,
 }
-
-/// An edit of the plan is not among these: without the revision that it began on, it could undo a newer one.
-const LASTING: [(&str, Topic); 4] = [
-    ("context", Topic::Context),
-    ("note", Topic::Note),
-    ("comment", Topic::Comment),
-    ("question", Topic::Question),
-];
 
 impl Topic {
     pub fn answer(self) -> Answer {
@@ -57,7 +49,7 @@ impl Topic {
 
 #[derive(Default)]
 pub(super) struct Drafts {
-    editors: HashMap<Topic, Editor>,
+    editors: BTreeMap<Topic, Editor>,
     /// Texts on their way to the server.
     sent: Vec<(Request, Topic, String)>,
 }
@@ -75,21 +67,8 @@ impl Drafts {
         !self.text(topic).trim().is_empty()
     }
 
-    pub fn any(&self) -> bool {
-        self.editors.keys().any(|topic| self.has(*topic))
-    }
-
-    pub fn unsent(&self) -> Unsent {
-        let written = LASTING.into_iter().filter(|(_, topic)| self.has(*topic));
-        written.map(|(name, topic)| (name.to_owned(), self.text(topic).to_owned())).collect()
-    }
-
-    pub fn recover(&mut self, unsent: &Unsent) {
-        for (name, topic) in LASTING {
-            if let Some(text) = unsent.get(name) {
-                self.editor(topic).set_text(text);
-            }
-        }
+    pub fn written(&self) -> impl Iterator<Item = Topic> {
+        self.editors.keys().copied().filter(|topic| self.has(*topic))
     }
 
     pub fn forget(&mut self, topic: Topic) {

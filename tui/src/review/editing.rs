@@ -1,10 +1,7 @@
 //! An edit of the plan, from the revision that it began on to the one that it makes.
 
-use std::sync::Arc;
-
 use countersign_store::RevisionNumber;
 use countersign_store::command::{Command, PlanCommand};
-use countersign_store::plan::Plan;
 use similar::TextMerge;
 
 use super::ReviewScreen;
@@ -20,12 +17,12 @@ const CONFLICT: &str = "<<<<<<< yours";
 #[derive(Default)]
 pub(super) struct Base {
     pub number: RevisionNumber,
-    plan: Arc<Plan>,
+    pub text: String,
 }
 
 impl Base {
     pub fn of(document: &Document) -> Self {
-        Self { number: document.number, plan: document.plan.clone() }
+        Self { number: document.number, text: document.plan.text.clone() }
     }
 }
 
@@ -41,7 +38,7 @@ impl ReviewScreen {
     }
 
     pub(super) fn is_unedited(&self) -> bool {
-        self.drafts.text(Topic::Plan) == self.edited.plan.text
+        self.drafts.text(Topic::Plan) == self.edited.text
     }
 
     pub(super) fn submit(&mut self, scene: &Scene, effects: &mut Effects) {
@@ -49,7 +46,7 @@ impl ReviewScreen {
         if self.is_unedited() {
             self.put_aside(Topic::Plan);
             self.tell("Nothing changed, so there is no new revision.", theme::MUTED);
-        } else if text.contains(CONFLICT) && !self.edited.plan.text.contains(CONFLICT) {
+        } else if text.contains(CONFLICT) && !self.edited.text.contains(CONFLICT) {
             self.tell("Not submitted: settle the lines from <<<<<<< to >>>>>>> first.", theme::WARN);
         } else if self.edited.number != self.document.number {
             self.merge();
@@ -65,8 +62,7 @@ impl ReviewScreen {
     fn merge(&mut self) {
         let base = std::mem::replace(&mut self.edited, Base::of(&self.document));
         let (editor, newer) = (self.drafts.editor(Topic::Plan), format!("revision {}", self.edited.number));
-        let mut merge =
-            TextMerge::from_lines(base.plan.text.as_str(), editor.text(), self.edited.plan.text.as_str());
+        let mut merge = TextMerge::from_lines(base.text.as_str(), editor.text(), self.edited.text.as_str());
         let merged = merge.labels("before", "yours", &newer).to_string();
         let next = match merge.is_conflicted() {
             true => "You both changed the marked lines: keep what you want, then Ctrl+S.",
@@ -74,6 +70,9 @@ impl ReviewScreen {
         };
         let cursor = merged.find(CONFLICT).unwrap_or(editor.before_cursor().len());
         editor.load(&merged, cursor);
+        if merged.contains(CONFLICT) {
+            editor.show_what_follows();
+        }
         self.tell(
             &format!("While you edited, {newer} came, and its changes are now merged in. {next}"),
             theme::WARN,

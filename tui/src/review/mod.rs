@@ -12,6 +12,7 @@ mod menu;
 mod news;
 mod page;
 mod reader;
+mod recovery;
 mod results;
 mod standing;
 mod tab;
@@ -64,6 +65,8 @@ pub(crate) struct ReviewScreen {
     known_drift: Vec<String>,
     /// Until the first refresh.
     opening: Option<Opening>,
+    /// It has just been opened, or opened again, and has yet to say which drafts wait.
+    arriving: bool,
     /// The person has left, and the screen only waits for the server to take their text.
     leaving: bool,
 }
@@ -101,13 +104,9 @@ impl ReviewScreen {
             notice: None,
             known: scene.session.clone(),
             opening: Some(opening),
+            arriving: true,
             leaving: false,
         }
-    }
-
-    pub(crate) fn with_drafts(mut self, unsent: &Unsent) -> Self {
-        self.drafts.recover(unsent);
-        self
     }
 
     fn revision<'a>(&self, scene: &Scene<'a>) -> Option<&'a Revision> {
@@ -125,6 +124,14 @@ impl Screen for ReviewScreen {
             Some(opening) => self.open(opening, scene, effects),
             None => self.catch_up(scene, effects),
         }
+        if std::mem::take(&mut self.arriving) {
+            self.point_out_drafts();
+        }
+    }
+
+    fn reopen(&mut self) {
+        self.arriving = true;
+        self.notice.take_if(|_| !self.overtaken);
     }
 
     fn input(&mut self, input: Input, scene: &Scene, effects: &mut Effects) {
@@ -173,10 +180,10 @@ impl Screen for ReviewScreen {
     }
 
     fn holds_text(&self) -> bool {
-        self.drafts.any()
+        self.drafts.written().next().is_some()
     }
 
     fn unsent(&self) -> Unsent {
-        self.drafts.unsent()
+        self.saved_drafts()
     }
 }

@@ -36,7 +36,8 @@ impl Visit {
         outlook: &Outlook,
         errands: &mut Errands,
     ) {
-        let parked = self.notepad.parked.extract_if(.., |layer| layer.kind == kind).next();
+        let mut parked = self.notepad.parked.extract_if(.., |layer| layer.kind == kind).next();
+        parked.iter_mut().for_each(|layer| layer.screen.reopen());
         let screen =
             parked.map_or_else(|| new(&scene(&self.snapshot, self.bookmark, outlook)), |it| it.screen);
         self.lay_over(kind, screen, outlook, errands);

@@ -110,3 +110,40 @@ fn a_draft_that_sends_a_plan_back_outlasts_a_restart_and_keeps_its_revision() {
     };
     assert_eq!((*rev, text.to_string().as_str()), (RevisionNumber(1), "it's too slow"));
 }
+
+#[test]
+fn a_comment_is_pointed_out_and_keeps_its_line_after_a_dropped_link() {
+    let mut it = Sitting::new("alice", 80, 24);
+    it.submit(PLAN);
+    it.app.enter_lobby();
+    it.arrive_with(Notepad::default(), Landing::Review);
+    it.shows("Reports download").press("/Reports\r").press("cwhich?").shows("Comment on line 3");
+    it.press("\x1b").press("g");
+    let notepad = it.app.enter_lobby().unwrap().notepad;
+    it.arrive_with(notepad, Landing::Review);
+    it.shows("Your comment is kept").press("c").shows("Comment on line 3").shows("which?");
+}
+
+#[test]
+fn a_misspelt_command_gets_a_suggestion_and_sends_nothing() {
+    for (typed, meant) in [
+        ("/plan shwo", "/plan show"),
+        ("/plan aprove", "/plan approve"),
+        ("/plan Exit", "/plan exit"),
+        ("/plan approove --hold", "/plan approve"),
+        ("/plan coment too slow", "/plan comment"),
+        ("/comit", "/commit"),
+        ("/run stpo", "/run stop"),
+    ] {
+        let mut it = Sitting::new("alice", 80, 24);
+        assert_eq!(it.press(typed).press(" \r").shows(&format!("id you mean {meant}?")).asked(), []);
+    }
+}
+
+#[test]
+fn a_request_that_begins_much_like_a_command_still_asks_for_a_plan() {
+    for request in ["add tests", "refactor", "improve", "edit the docs", "how to ship", "exports for CSV"] {
+        let asked = Sitting::new("alice", 80, 24).press("/plan ").press(request).press("\r").asked();
+        assert!(matches!(asked[..], [(_, Command::Session(SessionCommand::Mode { .. }))]), "{request}");
+    }
+}

@@ -1,6 +1,7 @@
 mod answers;
 mod looks;
 mod races;
+mod recovery;
 
 use countersign_store::RevisionNumber;
 use countersign_store::session::PlanStatus;

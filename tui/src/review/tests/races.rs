@@ -107,6 +107,14 @@ fn two_edits_of_one_line_are_both_shown_and_not_submitted() {
 }
 
 #[test]
+fn a_conflict_opens_with_both_versions_in_view() {
+    let mut stage = reviewing("bob");
+    stage.size = crate::terminal::Size::new(90, 26);
+    stage.find("Write rows").press("eMine ").submit("alice", &revised()).press("\x13");
+    stage.shows("<<<<<<< yours").shows("Mine ").shows("Stream rows").shows(">>>>>>> revision 2");
+}
+
+#[test]
 fn whoever_agrees_second_learns_who_was_first_and_goes_to_the_run() {
     let mut stage = reviewing("rita");
     stage.press("a").meanwhile("bob", |rules, bob| rules.approve(bob, FIRST, Default::default())).unwrap();
