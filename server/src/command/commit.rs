@@ -14,6 +14,9 @@ use super::commit_message::Contents;
 use crate::blocking;
 use crate::vcs::{self, Commit, Snapshots};
 
+/// The most paths that a message names.
+const NAMED: usize = 12;
+
 pub(super) async fn commit(
     caller: &mut Caller<'_>,
     name: &SessionName,
@@ -32,21 +35,27 @@ pub(super) async fn commit(
     check(&session, &rows, &contents.runs)?;
     let (message, author) =
         (contents.message(message, &roster), contents.author(&caller.actor.name, &roster));
+    let outside_plan: HashSet<String> =
+        rows.iter().filter(|row| row.outside_plan).map(|row| row.path.clone()).collect();
     let changes: Vec<_> = rows.into_iter().flat_map(|row| row.changes).collect();
     let Some(Commit { hash, branch, paths }) =
         blocking(move || folder.snapshots.commit(&changes, &message, &author)).await?
     else {
         return caller.show(&json!({ "commit": null }), "There is nothing to commit.").await;
     };
-    let value = json!({ "commit": hash, "branch": branch, "paths": paths });
-    let words = format!("Committed {} to {branch} as {hash:.8}.", count(paths.len(), "file"));
+    let outside_plan: Vec<&String> = paths.iter().filter(|path| outside_plan.contains(*path)).collect();
+    let value = json!({ "commit": hash, "branch": branch, "paths": paths, "outside_plan": outside_plan });
+    let mut words = format!("Committed {} to {branch} as {hash:.8}.", count(paths.len(), "file"));
+    if !outside_plan.is_empty() {
+        words += &format!(" Outside the plan: {}.", some_of(outside_plan, NAMED));
+    }
     live.record(&caller.actor, LedgerEvent::Committed { commit: hash, branch, paths }).await?;
     caller.show(&value, words).await
 }
 
 /// Leaves out what git ignores and what a person has put back, so that neither lends the commit its trailers.
 fn to_commit(session: &Session, snapshots: &Snapshots) -> vcs::Result<Vec<LedgerRow>> {
-    let mut rows = session.ledger.rows(&snapshots.head()?);
+    let mut rows = session.ledger_rows(&snapshots.head()?);
     rows.retain(|row| row.status == RowStatus::Applied);
     if !rows.is_empty() {
         let committable: HashSet<String> = snapshots.committable()?.collect();
@@ -73,7 +82,7 @@ fn check(session: &Session, rows: &[LedgerRow], runs: &[&Run]) -> Result<(), Ref
     if !unread.is_empty() {
         return Err(Refusal::conflict(format!(
             "nobody has reviewed the high-risk change to {}; read `changes {name} --diff`, then `reviewed {name} PATH`",
-            some_of(unread, 12)
+            some_of(unread, NAMED)
         )));
     }
     Ok(())

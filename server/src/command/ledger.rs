@@ -1,10 +1,12 @@
-//! `changes`, `reviewed` and `file show`: reading what a session has done to its files.
+//! `changes`, `reviewed`, `claim` and `file show`: going over what a session has done to its files.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
-use countersign_store::change::{ChangeKind, FileChange};
+use countersign_store::change::{ChangeKind, FileChange, Version};
 use countersign_store::event::LedgerEvent;
 use countersign_store::session::{LedgerRow, Owner, RowStatus, Session};
+use countersign_store::text::{count, distinct};
 use countersign_store::{Refusal, SessionName, risk};
 use serde::Serialize;
 use serde_json::json;
@@ -33,6 +35,7 @@ pub(super) async fn changes(
     let changes = blocking(move || list(&session, &folder.snapshots, with_diffs)).await?;
     let rows = changes.iter().map(|Change { row, .. }| {
         let risk = format!("{} risk{}", row.risk, if row.reviewed { ", reviewed" } else { "" });
+        let risk = risk + if row.outside_plan { ", outside the plan" } else { "" };
         [row.kind.to_string(), row.path.clone(), row.status.to_string(), row.owner.to_string(), risk]
     });
     let diffs = changes.iter().filter_map(|change| change.diff.as_deref()).filter(|diff| !diff.is_empty());
@@ -50,7 +53,14 @@ pub async fn ledger(live: &LiveSession) -> Result<Vec<(LedgerRow, String)>, Refu
 
 /// The session's own changes, then whatever else is uncommitted in its folder.
 fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Result<Vec<Change>> {
-    let mut rows = session.ledger.rows(&snapshots.head()?);
+    let (head, uncommitted) = (snapshots.head()?, snapshots.uncommitted()?);
+    let mut rows = session.ledger_rows(&head);
+    let dirty: HashSet<&String> = uncommitted.iter().map(|(path, _)| path).collect();
+    for row in rows.iter_mut().filter(|row| row.status == RowStatus::Applied && !dirty.contains(&row.path)) {
+        if is_put_back(row, session.folder(), &head) {
+            (row.status, row.changes) = (RowStatus::Reverted, Vec::new());
+        }
+    }
     let standing: Vec<FileChange> = rows.iter().flat_map(|row| row.changes.clone()).collect();
     let mut by_path: HashMap<String, String> = HashMap::new();
     for (path, diff) in if with_diffs { diffs(snapshots, &standing)? } else { Vec::new() } {
@@ -58,10 +68,18 @@ fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Resu
     }
     let applied: HashSet<String> =
         rows.iter().filter(|row| row.status == RowStatus::Applied).map(|row| row.path.clone()).collect();
-    let others = snapshots.uncommitted()?.into_iter().filter(|(path, _)| !applied.contains(path));
+    let others = uncommitted.into_iter().filter(|(path, _)| !applied.contains(path));
     rows.extend(others.map(|(path, kind)| foreign(session, path, kind)));
     let change = |row: LedgerRow| Change { diff: by_path.remove(&row.path), row };
     Ok(rows.into_iter().map(change).collect())
+}
+
+/// Whether a person has undone the change by hand, to a file that git sees no change in.
+fn is_put_back(row: &LedgerRow, folder: &Path, head: &HashMap<String, Version>) -> bool {
+    match row.changes.first().and_then(|first| first.before.as_ref()) {
+        None => folder.join(&row.path).symlink_metadata().is_err(),
+        before => head.get(&row.path) == before,
+    }
 }
 
 /// A file that was last written before the session first wrote is pre-existing; any other is a person's.
@@ -75,6 +93,7 @@ fn foreign(session: &Session, path: String, kind: ChangeKind) -> LedgerRow {
         owner: if since { Owner::Person } else { Owner::PreExisting },
         risk: risk::of(&path, kind == ChangeKind::Deleted),
         reviewed: false,
+        outside_plan: false,
         changes: Vec::new(),
         origins: Vec::new(),
         path,
@@ -96,14 +115,33 @@ pub(super) async fn mark_reviewed(
     paths: Vec<String>,
 ) -> Result<(), Refusal> {
     let live = caller.session(name).await?;
-    let paths: Vec<String> = paths.iter().map(|path| path.trim_start_matches("./").to_owned()).collect();
-    let session = live.session();
-    let changed: HashSet<&String> = session.ledger.changes().map(|change| &change.path).collect();
-    if let Some(path) = paths.iter().find(|path| !changed.contains(path)) {
-        return Err(Refusal::failed(format!("the session has not changed {path}; see `changes {name}`")));
-    }
+    let paths = changed_paths(&live.session(), &paths)?;
     live.record(&caller.actor, LedgerEvent::MarkedReviewed { paths }).await?;
     caller.done("Marked as reviewed.").await
+}
+
+pub(super) async fn claim(
+    caller: &mut Caller<'_>,
+    name: &SessionName,
+    paths: Vec<String>,
+) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let paths = changed_paths(&live.session(), &paths)?;
+    let words = format!("Claimed {}, which commit and rollback now leave alone.", count(paths.len(), "file"));
+    live.record(&caller.actor, LedgerEvent::Claimed { paths }).await?;
+    caller.done(words).await
+}
+
+/// The paths as the ledger has them, provided that it has them all.
+fn changed_paths(session: &Session, typed: &[String]) -> Result<Vec<String>, Refusal> {
+    let changed: HashSet<&str> = session.ledger.changes().map(|change| change.path.as_str()).collect();
+    let known = |path: &str| match changed.contains(path) {
+        true => Ok(path.to_owned()),
+        false => {
+            Err(Refusal::failed(format!("the agent has not changed {path}; see `changes {}`", session.name)))
+        }
+    };
+    distinct(typed.iter().map(|path| path.trim_start_matches("./"))).into_iter().map(known).collect()
 }
 
 pub(super) async fn show_file(

@@ -12,6 +12,9 @@ use crate::run;
 use crate::session::LiveSession;
 use crate::vcs::{self, Rollback};
 
+const LIMITS: &str = "Not undone: commits, ignored files that commands wrote, files over 32 MiB, names that are \
+    not UTF-8, and anything outside the workspace.";
+
 pub(super) async fn undo(
     caller: &mut Caller<'_>,
     name: &SessionName,
@@ -51,7 +54,13 @@ async fn roll_back(
     let paths =
         |changes: Vec<&FileChange>| changes.into_iter().map(|change| change.path.clone()).collect::<Vec<_>>();
     let (restored, deleted) = (paths(restored), paths(deleted));
-    let words = account(&rollback, &restored, &deleted, options.yes, caller.on_screen);
+    let next = match live.session().active_run() {
+        _ if options.yes || caller.on_screen || rollback.restored.is_empty() => "",
+        Some(_) => "Nothing has changed yet: add --yes once the run has ended. ",
+        None => "Nothing has changed yet: add --yes. ",
+    };
+    let table = account(&rollback, &restored, &deleted, options.yes, caller.on_screen);
+    let words = format!("{table}\n{next}{LIMITS}");
     let Rollback { kept_created: kept, spared, partly, .. } = &rollback;
     let value = json!({ "applied": options.yes, "restored": restored, "deleted": deleted, "kept": kept, "spared": spared, "partly": partly });
     caller.show(&value, words).await
@@ -65,7 +74,8 @@ fn account(
     applied: bool,
     on_screen: bool,
 ) -> String {
-    let created = if on_screen { "it was created" } else { "it was created; --delete-created removes it" };
+    let created =
+        if on_screen { "it was created" } else { "it was created; --yes --delete-created removes it" };
     let groups = [
         (if applied { "restored" } else { "would restore" }, restored, ""),
         (if applied { "deleted" } else { "would delete" }, deleted, ""),
@@ -76,8 +86,5 @@ fn account(
     let rows = groups.into_iter().flat_map(|(verb, paths, why)| {
         paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])
     });
-    let next = if applied || on_screen { "" } else { "Nothing has changed yet: add --yes. " };
-    let limits = "Not undone: commits, ignored files that commands wrote, files over 32 MiB, names that are not \
-        UTF-8, and anything outside the workspace.";
-    format!("{}\n{next}{limits}", table(rows, "There is nothing left to roll back."))
+    table(rows, "There is nothing left to roll back.")
 }

@@ -8,6 +8,7 @@ use countersign_store::plan::Promise;
 use super::git::records;
 use super::import::FILES;
 use super::notes::Notes;
+use super::repository::Location;
 use super::{Result, Snapshots};
 
 /// Two snapshots side by side, before their notes are taken into account.
@@ -18,9 +19,19 @@ struct Comparison {
 }
 
 impl Snapshots {
-    /// In order of path.
+    /// In order of path, less what git checked out. `to` is the folder as it is now.
     pub(super) fn changes(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
-        if from == to { Ok(Vec::new()) } else { Ok(self.compare(from, to)?.changes()) }
+        if from == to {
+            return Ok(Vec::new());
+        }
+        let comparison = self.compare(from, to)?;
+        let (mut changes, from, to) = (comparison.changes(), comparison.from.reflog, comparison.to.reflog);
+        if from < to
+            && let Some(Ok(checked_out)) = Location::of(&self.folder).map(|at| at.checked_out(from, to))
+        {
+            changes.retain(|change| !checked_out.contains(&change.path));
+        }
+        Ok(changes)
     }
 
     /// One verdict for each promise, but none for a placeholder that nothing filled.

@@ -17,6 +17,7 @@ mod notes;
 mod objects;
 mod program;
 mod prune;
+mod reflog;
 mod remote;
 mod repository;
 mod rollback;

@@ -1,4 +1,4 @@
-//! What a snapshot knows of the files that it did not capture.
+//! What a snapshot knows beside the files that it captured.
 //!
 //! Notes tell "absent" from "not looked at", so that a file which only starts or stops being captured never
 //! shows as created or deleted.
@@ -9,6 +9,7 @@ use countersign_store::change::Version;
 use serde::{Deserialize, Serialize};
 
 use super::disk::folders_above;
+use super::reflog::ReflogMark;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Notes {
@@ -18,6 +19,7 @@ pub(super) struct Notes {
     pub opaque: BTreeMap<String, String>,
     /// What files were before a file tool first touched them.
     pub kept: BTreeMap<String, Option<Version>>,
+    pub reflog: ReflogMark,
 }
 
 impl Notes {

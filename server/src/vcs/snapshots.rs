@@ -75,10 +75,12 @@ impl Snapshots {
     /// Captures the folder, with the ignored files that match the promises in `also`.
     pub(super) fn capture(&self, state: &mut State, also: &[String]) -> Result<SnapshotId> {
         let (disk, started) = (Disk::open(&self.folder)?, SystemTime::now());
-        let mut scan = self.scan(state, &disk, also)?;
+        let repository = Location::of(&self.folder);
+        let reflog = repository.as_ref().map(Location::reflog_mark).unwrap_or_default();
+        let mut scan = self.scan(state, &disk, repository, also)?;
         let gone = state.gone(&scan);
         let unseen = mem::take(&mut scan.unseen).into_iter().collect();
-        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.versions() };
+        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.versions(), reflog };
         state.captured.folders = scan.folders.into_iter().collect();
         // Should the write fail, the store is mended and the next snapshot starts from nothing.
         state.prepared = false;
@@ -110,8 +112,13 @@ impl Snapshots {
         Ok(id)
     }
 
-    fn scan(&self, state: &mut State, disk: &Disk, also: &[String]) -> Result<Scan> {
-        let repository = Location::of(&self.folder);
+    fn scan(
+        &self,
+        state: &mut State,
+        disk: &Disk,
+        repository: Option<Location>,
+        also: &[String],
+    ) -> Result<Scan> {
         let ignores = Ignores::above(repository.as_ref());
         let index = repository.as_ref().and_then(|at| at.git_folder.join("index").metadata().ok());
         let index = index.as_ref().map(Stamp::of);

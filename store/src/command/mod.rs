@@ -106,13 +106,19 @@ pub enum Command {
         #[arg(required = true)]
         paths: Vec<String>,
     },
+    /// Say that files are a person's work, so that commit and rollback leave them alone
+    Claim {
+        session: SessionName,
+        #[arg(required = true)]
+        paths: Vec<String>,
+    },
     /// Roll back the last build turn, run or rollback
     Undo {
         session: SessionName,
         #[command(flatten)]
         options: RollbackOptions,
     },
-    /// Commit the agent's changes, and nobody else's
+    /// Commit the changes that `changes` lists as the agent's
     Commit {
         session: SessionName,
         /// The message, in place of one made from the plan
@@ -172,7 +178,8 @@ impl Command {
             Self::Attach { .. } | Self::Review { .. } | Self::Whoami | Self::Inbox => Role::Viewer,
             Self::Changes { .. } | Self::Who | Self::Status => Role::Viewer,
             Self::Say { .. } | Self::Reviewed { .. } | Self::File(_) => Role::Reviewer,
-            Self::Ask { .. } | Self::Shell { .. } | Self::Undo { .. } | Self::Commit { .. } => Role::Member,
+            Self::Ask { .. } | Self::Shell { .. } => Role::Member,
+            Self::Claim { .. } | Self::Undo { .. } | Self::Commit { .. } => Role::Member,
             Self::Console | Self::User(_) | Self::Kick { .. } | Self::Audit(_) => Role::Admin,
             Self::Search { .. } | Self::Settings { change: None } => Role::Viewer,
             Self::Settings { .. } | Self::Prune | Self::Backup { .. } | Self::Doctor(_) => Role::Admin,

@@ -195,6 +195,7 @@ fn ledger(event: &LedgerEvent) -> Option<String> {
             [path] => format!("marked {path} as reviewed"),
             _ => format!("marked {} as reviewed", count(paths.len(), "file")),
         },
+        LedgerEvent::Claimed { paths } => format!("took {} out of the agent's changes", list(paths)),
         LedgerEvent::Committed { commit, branch, paths } => {
             format!("committed {} to {branch} as {commit:.8}", count(paths.len(), "file"))
         }

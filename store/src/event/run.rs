@@ -119,6 +119,10 @@ pub enum LedgerEvent {
     MarkedReviewed {
         paths: Vec<String>,
     },
+    /// A person says that these files' changes are not the agent's.
+    Claimed {
+        paths: Vec<String>,
+    },
     Committed {
         commit: String,
         branch: String,

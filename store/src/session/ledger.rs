@@ -1,10 +1,11 @@
 //! What a session has done to its files: by which run or turn, and whether it still stands.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Session;
 use crate::change::{ChangeKind, FileChange, SnapshotId, Version, joined};
 use crate::event::LedgerEvent;
 use crate::risk::{self, Risk};
@@ -49,6 +50,8 @@ pub struct LedgerRow {
     pub owner: Owner,
     pub risk: Risk,
     pub reviewed: bool,
+    /// Only runs changed it, and none of their steps promised it.
+    pub outside_plan: bool,
     /// The session's changes to it, in order. A person edited it between any two.
     #[serde(skip)]
     pub changes: Vec<FileChange>,
@@ -74,10 +77,23 @@ pub enum Owner {
 
 display_as_word!(RowStatus, Owner, ChangeKind, crate::change::Verdict);
 
-impl Ledger {
+impl Session {
     /// One row for each path that the session has changed. `head` is the repository's last commit, which
     /// shows what people have committed by hand.
-    pub fn rows(&self, head: &HashMap<String, Version>) -> Vec<LedgerRow> {
+    pub fn ledger_rows(&self, head: &HashMap<String, Version>) -> Vec<LedgerRow> {
+        let plans: Vec<_> =
+            self.runs.iter().map(|run| (Origin::Run(run.revision), run.outside_plan())).collect();
+        let mut rows = self.ledger.rows(head);
+        for row in &mut rows {
+            let strays = |origin| plans.iter().any(|(run, outside)| run == origin && outside(&row.path));
+            row.outside_plan = !row.origins.is_empty() && row.origins.iter().all(strays);
+        }
+        rows
+    }
+}
+
+impl Ledger {
+    fn rows(&self, head: &HashMap<String, Version>) -> Vec<LedgerRow> {
         let mut histories: BTreeMap<&str, Vec<(&Batch, &FileChange)>> = BTreeMap::new();
         for batch in &self.batches {
             batch
@@ -141,6 +157,7 @@ impl Ledger {
             owner: Owner::Agent,
             risk: risk::of(path, kind == ChangeKind::Deleted),
             reviewed: self.reviewed.get(path).is_some_and(|reviewed| *reviewed > latest.seq),
+            outside_plan: false,
             origins: standing(history),
             changes,
         })
@@ -156,8 +173,17 @@ impl Ledger {
             LedgerEvent::Settled => (self.baseline, self.writer) = (None, None),
             LedgerEvent::RolledBack { restored, .. } => self.record(seq, Origin::Rollback(seq), restored),
             LedgerEvent::MarkedReviewed { paths } => Arc::make_mut(&mut self.reviewed).extend(stamp(paths)),
+            LedgerEvent::Claimed { paths } => self.forget(paths),
             LedgerEvent::Committed { paths, .. } => Arc::make_mut(&mut self.committed).extend(stamp(paths)),
         }
+    }
+
+    fn forget(&mut self, paths: &[String]) {
+        let paths: HashSet<&String> = paths.iter().collect();
+        self.batches.retain_mut(|batch| {
+            batch.changes = batch.changes.iter().filter(|it| !paths.contains(&it.path)).cloned().collect();
+            !batch.changes.is_empty()
+        });
     }
 
     fn record(&mut self, seq: Seq, origin: Origin, changes: &Arc<[FileChange]>) {

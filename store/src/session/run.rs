@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Check, CheckState, Progress, Revision, RunReport, Session, Step, Thread};
-use crate::plan::Plan;
+use crate::plan::{Plan, Promise};
 use crate::word::display_as_word;
 use crate::{Autonomy, Refusal, RevisionNumber, Seq, StepNumber, UserName};
 
@@ -155,6 +155,12 @@ impl Run {
     /// Every path or pattern that a step promises.
     pub fn promised(&self) -> Vec<String> {
         self.steps.iter().flat_map(|step| step.files.iter().cloned()).collect()
+    }
+
+    /// Tells whether no step promised a path.
+    pub(super) fn outside_plan(&self) -> impl Fn(&str) -> bool {
+        let promises: Vec<Promise> = self.promised().iter().map(|file| Promise::new(file)).collect();
+        move |path| !promises.iter().any(|promise| promise.matches(path))
     }
 }
 

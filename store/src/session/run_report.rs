@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckState, Ledger, Origin, Outcome, Progress, Run, Step};
 use crate::StepNumber;
-use crate::plan::Promise;
 use crate::text::some_of;
 
 /// The most paths that one line of a report names.
@@ -29,8 +28,8 @@ impl RunReport {
     pub(crate) fn new(run: &Run, ledger: &Ledger, outcome: Outcome) -> Self {
         let changes = ledger.since(Origin::Run(run.revision), crate::Seq::default());
         let changed: Vec<String> = changes.into_iter().map(|change| change.path).collect();
-        let promises: Vec<Promise> = run.promised().iter().map(|file| Promise::new(file)).collect();
-        let unplanned = changed.iter().filter(|path| !promises.iter().any(|promise| promise.matches(path)));
+        let outside_plan = run.outside_plan();
+        let unplanned = changed.iter().filter(|path| outside_plan(path));
         let failed_checks = run.checks.iter().filter(|check| !check.failure.is_empty());
         let undone =
             run.steps.iter().filter(|step| !matches!(step.progress, Progress::Complete | Progress::Replaced));

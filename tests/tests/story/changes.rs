@@ -104,6 +104,40 @@ async fn an_undo_that_stops_at_a_persons_edit_says_so() {
 }
 
 #[tokio::test]
+async fn a_file_that_no_step_promised_is_named_and_a_person_can_claim_it() {
+    let team = Team::without_model().await;
+    let plan = "# Make\n## Steps\n1. **Touch**\n   - Files: `made`\n   - Run: `touch made mine stray`\n";
+    team.alice.launch("demo", plan).await;
+    team.alice.settled("demo").await;
+    team.vic.run("changes demo").await.prints("medium risk, outside the plan");
+
+    team.bob.run("claim demo mine other").await.fails(1, "has not changed other");
+    team.bob.does("claim demo ./mine").await;
+    assert_eq!(ledger(&team).await[2], "mine created applied person");
+    team.vic.run("session log demo").await.prints("bob took mine out of the agent's changes");
+    team.bob.run("commit demo").await.prints("Outside the plan: stray.");
+    assert_eq!(team.project.git("status --porcelain"), "?? mine");
+    team.bob.does("run rollback demo --yes --delete-created").await;
+    assert_eq!(["made", "mine"].map(|file| team.project.has(file)), [false, true]);
+}
+
+#[tokio::test]
+async fn what_a_person_puts_back_by_hand_is_listed_as_reverted() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &commands(&["echo agent | tee README.md gone kept"])).await;
+    team.alice.settled("demo").await;
+    team.project.git("checkout README.md");
+    team.project.git("clean -f gone");
+
+    assert_eq!(
+        ledger(&team).await,
+        ["README.md modified reverted agent", "gone created reverted agent", "kept created applied agent"]
+    );
+    let listing = team.bob.run("run rollback demo").await;
+    assert!(listing.stdout.contains("--yes --delete-created") && !listing.stdout.contains("add --yes"));
+}
+
+#[tokio::test]
 async fn a_persons_edit_keeps_no_promise() {
     let team = Team::start().await;
     let thinking = team.model.hold();

@@ -58,6 +58,7 @@ const COMMANDS: &[(&str, Role)] = &[
     ("run rollback @", Member),
     ("changes @", Viewer),
     ("reviewed @ README.md", Reviewer),
+    ("claim @ README.md", Member),
     ("undo @", Member),
     ("commit @", Member),
     ("file show @ README.md", Reviewer),

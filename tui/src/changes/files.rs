@@ -114,6 +114,7 @@ fn entry(row: &LedgerRow, open: bool, owners: usize, width: usize) -> Line<'stat
     let path = Line::from_iter([
         mark,
         Span::styled(row.path.clone(), if open { theme::STRONG } else { theme::PLAIN }),
+        Span::styled(if row.outside_plan { " · outside the plan" } else { "" }, theme::WARN),
     ]);
     let risk = Span::styled(format!("{:>11}", format!("{} risk", row.risk)), theme::risk(row.risk));
     let facts = format!(

@@ -5,8 +5,8 @@ mod files;
 mod tests;
 
 use countersign_store::command::Command;
-use countersign_store::session::{Ledger, RowStatus};
-use countersign_store::text::{MESSAGE_LIMIT, count};
+use countersign_store::session::{Ledger, Owner, RowStatus};
+use countersign_store::text::{MESSAGE_LIMIT, count, some_of};
 use countersign_store::{Refusal, Role};
 use ratatui_core::text::{Line, Span};
 
@@ -106,9 +106,18 @@ impl ChangesScreen {
     fn foot(&mut self, sheet: &mut Sheet, scene: &Scene) {
         sheet.foot(&sheet.rule());
         self.notice.iter().for_each(|notice| sheet.say(notice));
-        let applied = self.files.all.iter().any(|(row, _)| row.status == RowStatus::Applied);
+        let rows = || self.files.all.iter().map(|(row, _)| row);
+        let applied = || rows().filter(|row| row.status == RowStatus::Applied && row.owner == Owner::Agent);
         if self.committing {
-            sheet.say(&Line::styled("Commit the agent's changes, and nobody else's", theme::STRONG));
+            sheet.say(&Line::styled("Commit the agent's changes", theme::STRONG));
+            let strays: Vec<_> = applied().filter(|row| row.outside_plan).map(|row| &row.path).collect();
+            if !strays.is_empty() {
+                let advice = "If one is a person's, go back and /claim PATH.";
+                sheet.say(&Line::styled(
+                    format!("Outside the plan: {}. {advice}", some_of(strays, 5)),
+                    theme::WARN,
+                ));
+            }
             sheet.text_box(&mut self.message, scene.size.height / 4);
             return sheet.keys(&[("enter", "commit"), ("ctrl+j", "new line"), ("esc", "back")]);
         }
@@ -118,7 +127,7 @@ impl ChangesScreen {
         let keys = [
             Some(("←→", "file")),
             (scene.me.role >= Role::Reviewer).then_some(("r", "mark reviewed")),
-            (scene.me.role >= Role::Member && applied).then_some(("c", "commit")),
+            (scene.me.role >= Role::Member && applied().next().is_some()).then_some(("c", "commit")),
             Some(("] [", "hunk")),
             Some(("/", "search")),
             Some(("y", "copy")),

@@ -21,6 +21,7 @@ fn changed(path: &str, length: usize) -> (LedgerRow, String) {
         owner: Owner::Agent,
         risk: risk::of(path, false),
         reviewed: false,
+        outside_plan: false,
         changes: Vec::new(),
         origins: Vec::new(),
     };
@@ -53,6 +54,15 @@ fn marking_moves_on_and_a_commit_is_confirmed() {
     let session = stage.session.name.clone();
     let marked = Command::Reviewed { session: session.clone(), paths: vec!["deploy.sh".into()] };
     assert_eq!(stage.asked, [marked, Command::Commit { session, message: Some("Ship it".into()) }]);
+}
+
+#[test]
+fn a_file_that_no_step_promised_is_pointed_out_before_the_commit() {
+    let mut stage = Stage::new("bob");
+    stage.ledger = vec![changed("notes.txt", 20)];
+    stage.ledger[0].0.outside_plan = true;
+    stage.open(|_| ChangesScreen::default());
+    stage.shows("notes.txt · outside the plan").press("c").shows("/claim PATH");
 }
 
 #[test]

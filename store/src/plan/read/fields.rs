@@ -109,13 +109,10 @@ impl Fields {
                 if found.is_empty() {
                     warn("no path was found under Files; put each one in backticks");
                 }
-                if found
-                    .iter()
-                    .any(|path| path.starts_with(['/', '~']) || path.split('/').any(|part| part == ".."))
-                {
+                if found.iter().any(|path| paths::is_outside_workspace(path)) {
                     warn("a promised path should start at the workspace and stay inside it");
                 }
-                self.files.extend(found.into_iter().map(str::to_owned));
+                self.files.extend(found);
             }
             Field::Run => match commands(value, below, Claim::Run) {
                 (commands, true) => self.runs.extend(commands),

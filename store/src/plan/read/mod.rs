@@ -14,6 +14,7 @@ mod shape;
 mod source;
 mod steps;
 mod stray;
+mod typography;
 mod verification;
 mod vocabulary;
 mod wrapping;
@@ -55,6 +56,7 @@ impl Plan {
         plan.read_opening(&layout, &source, draft.title.as_deref());
         plan.warn_of_stray_commands(&blocks);
         plan.warn_of_odd_spaces();
+        plan.warn_of_lookalikes();
         let beside = draft.diagrams.into_iter().map(|draft| Candidate { draft, lines: None });
         plan.admit_diagrams(beside.chain(plan.fences(&blocks)).collect(), previous, settings);
         plan.compare_steps(previous.map_or(&[], |previous| &previous.steps));

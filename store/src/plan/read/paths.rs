@@ -6,7 +6,7 @@ use super::phrase::{Phrase, SEPARATORS};
 use super::vocabulary::{has_word, is_one_of, key};
 
 /// The paths in a field's value, and in the list or fence below it.
-pub fn promised<'a>(value: Phrase<'a>, below: &[&'a Block]) -> Vec<&'a str> {
+pub fn promised<'a>(value: Phrase<'a>, below: &[&'a Block]) -> Vec<String> {
     let listed = below.iter().filter(|block| {
         block.is_item() && below.first().is_some_and(|first| block.indent < first.indent + 2)
     });
@@ -22,7 +22,17 @@ pub fn promised<'a>(value: Phrase<'a>, below: &[&'a Block]) -> Vec<&'a str> {
     });
     let mut found: Vec<&str> = [value].into_iter().chain(listed).flat_map(paths).collect();
     found.extend(fenced.flat_map(|text| text.lines().map(str::trim).filter(|line| is_path(line))));
-    found
+    found.into_iter().map(with_slashes).collect()
+}
+
+/// A path typed on Windows has backslashes. Beside slashes or before a bracket, they are a glob's escapes.
+fn with_slashes(path: &str) -> String {
+    if path.contains('/') || path.contains("\\[") { path.to_owned() } else { path.replace('\\', "/") }
+}
+
+pub fn is_outside_workspace(path: &str) -> bool {
+    let has_drive = path.get(1..3) == Some(":/");
+    has_drive || path.starts_with(['/', '~']) || path.split('/').any(|part| part == "..")
 }
 
 pub fn names_file(value: Phrase<'_>) -> bool {
@@ -34,7 +44,7 @@ fn is_path(word: &str) -> bool {
         || matches!(word, "README" | "LICENSE");
     !word.contains(' ')
         && !word.contains("()")
-        && (word.trim_end_matches('.').contains(['/', '.', '*']) || is_named)
+        && (word.trim_end_matches('.').contains(['/', '\\', '.', '*']) || is_named)
 }
 
 /// The paths in a list such as "`a.py` (add `helper`), b.py - new".

@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::vocabulary;
-use crate::plan::{Plan, SectionKind, Warning};
-use crate::text::{harmless, is_odd_space, plain_spaces};
+use crate::plan::{SectionKind, Warning};
+use crate::text::{harmless, plain_spaces};
 
 pub struct Source {
     pub markdown: String,
@@ -55,25 +55,6 @@ fn warn_of_hidden_characters(text: &str, warnings: &mut Vec<Warning>) {
             number,
             format!("a hidden character (U+{code:04X}), which the agent will read"),
         ));
-    }
-}
-
-impl Plan {
-    /// What runs is what a reviewer sees, but a file's name or a quoted string may have meant its odd space.
-    pub(super) fn warn_of_odd_spaces(&mut self) {
-        let signed = [self.commands(), self.files()].concat().join("\n");
-        let is_signed = |part: &&str| part.contains(is_odd_space) && signed.contains(&plain_spaces(part));
-        for (line, number) in self.text.lines().zip(1..) {
-            let mut code =
-                line.split('`').skip(1).step_by(2).chain(line.split(['|', ',', ':', '$'])).map(str::trim);
-            if let Some(space) =
-                code.find(is_signed).and_then(|part| part.chars().find(|it| is_odd_space(*it)))
-            {
-                let name = format!("a no-break or other special space (U+{:04X})", u32::from(space));
-                self.warnings
-                    .push(Warning::at(number, format!("{name} in a command or path is read as a plain one")));
-            }
-        }
     }
 }
 

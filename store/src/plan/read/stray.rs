@@ -10,10 +10,10 @@ use crate::plan::{Plan, Section, SectionKind, Warning};
 impl Plan {
     /// A `Run` or `Check` that no step took must not pass for one that will run.
     pub(super) fn warn_of_stray_commands(&mut self, blocks: &[Block]) {
-        if let [Block { kind: Kind::Code { language, .. }, .. }] = blocks
-            && language != "mermaid"
-        {
-            self.warnings.push(Warning::at(1, "the whole plan is inside a code block, so it has no steps"));
+        let wrapper = blocks.iter().find(|block| holds_a_plan(block, blocks.len() == 1));
+        if let Some(wrapper) = wrapper.filter(|_| self.steps.is_empty()) {
+            let text = "the plan is inside a code block, so it has no steps; send only what the block holds";
+            self.warnings.push(Warning::at(wrapper.line(), text));
         }
         let taken = self.commands().join("\n");
         let warned: HashSet<u32> = self.warnings.iter().filter_map(|warning| warning.line).collect();
@@ -28,6 +28,16 @@ impl Plan {
         let text = "this command is not a step's own Run: or Check: line, so it will not run by itself";
         self.warnings.extend(blocks.iter().filter(is_stray).map(|block| Warning::at(block.line(), text)));
     }
+}
+
+/// As a chat gives it: in a fence, perhaps with a sentence before and after.
+fn holds_a_plan(block: &Block, is_alone: bool) -> bool {
+    let Kind::Code { language, text } = &block.kind else { return false };
+    let heads_steps = |line: &str| {
+        line.starts_with('#')
+            && vocabulary::section(line.trim_start_matches(['#', ' '])) == SectionKind::Steps
+    };
+    language != "mermaid" && (is_alone || text.lines().any(heads_steps))
 }
 
 /// The code that follows "Run:" or "Check:" anywhere in a block, or that is all of a "Run `x`".

@@ -79,3 +79,30 @@ fn only_a_no_break_space_in_a_command_or_a_path_is_warned_of() {
     let warned = plan.warnings.iter().map(|warning| (warning.line, warning.text.contains("U+00A0")));
     assert_eq!(warned.collect::<Vec<_>>(), [(Some(5), true), (Some(6), true)]);
 }
+
+#[test]
+fn a_word_processors_quotes_and_dashes_are_warned_of_unless_they_are_text() {
+    for (command, warned) in [
+        ("git commit -m “Fix it”", true),
+        ("tool --name=‘a b’", true),
+        ("pytest –q", true),
+        ("echo 'it is “so” — yes' \"and ‘so’\"", false),
+        ("cat it’s 1–2.txt", false),
+    ] {
+        let plan = steps(&format!("1. A\n   - Run: `{command}`"));
+        let lines: Vec<_> = plan.warnings.iter().filter_map(|warning| warning.line).collect();
+        assert_eq!((plan.commands(), lines), (vec![command], Vec::from_iter(warned.then_some(5))));
+    }
+}
+
+#[test]
+fn a_plan_that_is_pasted_with_its_fence_says_so() {
+    let plan = "# A\n## Steps\n1. B\n   - Run: `make`\n";
+    for (text, line) in
+        [(format!("```\n{plan}```"), 1), (format!("Here it is:\n\n```markdown\n{plan}```\nGood?"), 3)]
+    {
+        let warning = &read(&text).warnings[0];
+        assert_eq!((warning.line, warning.text.contains("inside a code block")), (Some(line), true));
+    }
+    assert_eq!(read(&format!("{plan}## Notes\n```markdown\n{plan}```")).warnings, []);
+}

@@ -16,9 +16,23 @@ fn files_are_paths_and_not_the_words_around_them() {
             &["my file.txt", "app/(shop)/[id].tsx"],
         ),
         (" `a.{h,c}`, `b, c`", &["a.{h,c}", "b", "c"]),
+        (
+            r" `src\app.py`, docs\a.md, `.\db\*.sql`, `a/\*`",
+            &["src/app.py", "docs/a.md", "./db/*.sql", r"a/\*"],
+        ),
         (" none", &[]),
     ] {
         assert_eq!(steps(&format!("1. A\n   - Files:{written}")).steps[0].files, files, "{written}");
+    }
+}
+
+#[test]
+fn a_path_that_leaves_the_workspace_is_a_warning() {
+    for path in ["/etc/a", "~/a", "../a", r"..\a", r"C:\shop\a.py"] {
+        assert!(
+            steps(&format!("1. A\n   - Files: `{path}`")).warnings[0].text.contains("stay inside"),
+            "{path}"
+        );
     }
 }
 

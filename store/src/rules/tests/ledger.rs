@@ -6,8 +6,7 @@ use crate::session::{Origin, RowStatus, Work};
 impl Team {
     fn origins(&self, path: &str) -> Vec<Origin> {
         self.session
-            .ledger
-            .rows(&Default::default())
+            .ledger_rows(&Default::default())
             .into_iter()
             .find(|row| row.path == path)
             .unwrap()
@@ -59,7 +58,7 @@ fn what_a_person_edits_while_a_run_waits_is_not_the_runs() {
     team.server.files.insert("notes".to_owned(), 1);
     team.answer("rita", Action::Retry, "").unwrap();
     team.settle();
-    assert_eq!(team.session.ledger.rows(&Default::default()), []);
+    assert_eq!(team.session.ledger_rows(&Default::default()), []);
 }
 
 #[test]
@@ -74,7 +73,7 @@ fn a_run_that_was_rolled_back_gets_no_credit() {
             team.answer("bob", Action::Rollback, "").unwrap();
             team.settle();
         }
-        assert_eq!(team.session.ledger.rows(&Default::default())[0].status, status);
+        assert_eq!(team.session.ledger_rows(&Default::default())[0].status, status);
     }
     assert_eq!((team.origins("count"), team.writes("count")), (vec![Origin::Run(RevisionNumber(2))], 1));
 }

@@ -22,7 +22,7 @@ fn plan_mode_holds_from_the_next_call_and_the_ledger_sees_the_last() {
     assert!(!team.session.work().contains(&Work::Snapshot));
     team.settle();
     assert_eq!(
-        (team.writes("a"), team.writes("b"), team.session.ledger.rows(&Default::default()).len()),
+        (team.writes("a"), team.writes("b"), team.session.ledger_rows(&Default::default()).len()),
         (1, 0, 1)
     );
 }
