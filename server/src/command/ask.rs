@@ -59,7 +59,10 @@ pub(super) async fn shell(caller: &mut Caller<'_>, name: &SessionName, text: &Te
     let session = outcome::follow(caller, &live, given, over, see).await?;
     let Some(output) = ended else {
         return caller
-            .show(&session.view(live.room.present()), outcome::questions(&session).join("\n\n"))
+            .show(
+                &session.view(live.room.present(), &caller.hub.roster()),
+                outcome::questions(&session).join("\n\n"),
+            )
             .await;
     };
     caller.show(&output, &output.text).await?;

@@ -25,7 +25,7 @@ pub(super) async fn new(
     create(caller, name, wanted).await?;
     let (session, ssh) = (caller.session(name).await?.session(), caller.hub.ssh_line(None));
     let words = format!("Created {name}, in {} mode. Open it with `{ssh} -t attach {name}`.", session.mode);
-    caller.show(&session.view(Vec::new()), words).await
+    caller.show(&session.view(Vec::new(), &caller.hub.roster()), words).await
 }
 
 pub(super) async fn create(

@@ -20,8 +20,10 @@ pub(super) async fn settings(
         Some(SettingsCommand::Set { key, value }) => Change::new(&key, Some(value))?,
         Some(SettingsCommand::Unset { key }) => Change::new(&key, None)?,
     };
+    let known = too_few_approvers(&caller.hub);
     let what = caller.hub.change_setting(&caller.actor, change).await?;
-    let notices = caller.hub.awaits_restart().into_iter().chain(too_few_approvers(&caller.hub));
+    let shortage = too_few_approvers(&caller.hub).filter(|now| known.as_ref() != Some(now));
+    let notices = caller.hub.awaits_restart().into_iter().chain(shortage);
     let notices: String = notices.map(|notice| format!(" {notice}")).collect();
     caller.done(format!("You {what}.{notices}")).await
 }

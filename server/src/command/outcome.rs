@@ -62,7 +62,7 @@ pub(super) async fn print(
     let plan = planned.then(|| latest_plan(&session)).flatten();
     let words: Vec<String> =
         reply.iter().cloned().chain(plan).chain(run).chain(questions(&session)).collect();
-    let mut value = json!(session.view(live.room.present()));
+    let mut value = json!(session.view(live.room.present(), &caller.hub.roster()));
     value["reply"] = json!(reply);
     caller.show(&value, words.join("\n\n")).await
 }

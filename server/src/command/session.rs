@@ -72,7 +72,7 @@ async fn list(caller: &mut Caller<'_>, all: bool) -> Result<(), Refusal> {
 }
 
 async fn show(caller: &mut Caller<'_>, live: &LiveSession, session: &Session) -> Result<(), Refusal> {
-    let view = session.view(live.room.present());
+    let view = session.view(live.room.present(), &caller.hub.roster());
     caller.show(&view, &view).await
 }
 

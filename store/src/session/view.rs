@@ -11,7 +11,7 @@ use super::{
 };
 use crate::change::FileVerdict;
 use crate::text::list;
-use crate::{QuestionId, RevisionNumber, SessionName, StepNumber, UserName};
+use crate::{QuestionId, RevisionNumber, Roster, SessionName, StepNumber, UserName};
 
 #[derive(Debug, Serialize)]
 pub struct SessionView<'a> {
@@ -77,14 +77,16 @@ pub struct QuestionView {
 }
 
 impl Session {
-    pub fn view(&self, present: Vec<UserName>) -> SessionView<'_> {
+    /// While a plan waits to run, its approvals are those of people who may still review.
+    pub fn view(&self, present: Vec<UserName>, roster: &Roster) -> SessionView<'_> {
+        let waits = self.review.pending().is_some() || self.held_run().is_some();
         let plan = self.review.latest().map(|latest| PlanView {
             revision: latest.number,
             hash: &latest.hash,
             title: &latest.title,
             status: latest.status,
             authors: &latest.authors,
-            approvals: latest.approvers(),
+            approvals: latest.approvers().into_iter().filter(|name| !waits || roster.counts(name)).collect(),
             requested: &latest.requested,
             comments: self.review.open_comments().collect(),
         });

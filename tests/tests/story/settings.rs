@@ -146,5 +146,6 @@ async fn settings_follow_a_link_wherever_it_leads_and_admins_see_a_bad_edit() {
 async fn more_approvals_than_people_can_give_are_accepted_with_a_warning() {
     let team = Team::with_config("[review]\napprovals = 1").await;
     team.alice.run("settings set review.approvals 9").await.prints("only 3 people can approve");
+    assert!(!team.alice.does("settings set plan.auto false").await.contains("can approve"));
     assert!(!team.alice.does("settings set review.approvals 3").await.contains("can approve"));
 }

@@ -126,7 +126,7 @@ async fn a_run_held_before_the_rule_came_in_needs_approving_under_it() {
 }
 
 #[tokio::test]
-async fn screens_and_the_inbox_stop_counting_someone_who_may_no_longer_review() {
+async fn screens_and_commands_stop_counting_someone_who_may_no_longer_review() {
     let team = Team::with_config(TWO_APPROVALS).await;
     team.alice.submit("demo", TALLY).await;
     team.rita.does("plan approve demo --rev 1 --hold").await;
@@ -137,6 +137,7 @@ async fn screens_and_the_inbox_stop_counting_someone_who_may_no_longer_review() 
     session.shows("0 of 2 approvals").await;
     review.shows("0 of 2 approvals").await;
     assert_eq!(team.bob.json("inbox").await[0]["approvals"], json!([]));
+    assert_eq!(team.bob.json("session show demo").await["plan"]["approvals"], json!([]));
 
     team.alice.does("user role rita reviewer").await;
     team.bob.does("plan approve demo --rev 1").await;

@@ -104,6 +104,9 @@ impl Reading<'_> {
             }
             ("plan", "") => one(Intent::Await(Purpose::Plan)),
             ("plan", "exit") if text.trim().is_empty() => one(Intent::LeavePlanMode),
+            ("plan", "help") if text.trim().is_empty() => self.tree("plan --help"),
+            ("plan", "review") if text.trim().is_empty() => self.tree("review"),
+            ("plan", "status") if text.trim().is_empty() => self.tree("session show"),
             ("plan", "revise") => match self.revision.filter(|_| text.trim().is_empty()) {
                 Some(revision) => one(Intent::Await(Purpose::Revise(revision))),
                 None => self.tree(&format!("plan context {text}")),

@@ -141,6 +141,17 @@ fn a_misspelt_command_gets_a_suggestion_and_sends_nothing() {
 }
 
 #[test]
+fn a_likely_guess_at_a_plan_command_never_reaches_the_agent() {
+    for (typed, shows_the_session) in [("/plan status", true), ("/plan help", false), ("/plan review", false)]
+    {
+        let asked = Sitting::new("alice", 80, 24).press(typed).press(" \r").asked();
+        let shows =
+            |(_, command): &(_, Command)| matches!(command, Command::Session(SessionCommand::Show { .. }));
+        assert!(asked.iter().all(shows) && asked.len() == usize::from(shows_the_session), "{typed}");
+    }
+}
+
+#[test]
 fn a_request_that_begins_much_like_a_command_still_asks_for_a_plan() {
     for request in ["add tests", "refactor", "improve", "edit the docs", "how to ship", "exports for CSV"] {
         let asked = Sitting::new("alice", 80, 24).press("/plan ").press(request).press("\r").asked();
