@@ -57,6 +57,7 @@ async fn main() {
         "Run: 10 / 100 files, steps of 0.1 / 1 s" => runs::steps,
         "Snapshot: 5,000 / 50,000 files, ten changed" => runs::snapshot,
         "Tool call to next request: turn 5 / 500" => tools::overhead,
+        "Command: 5,000 / 50,000 files" => tools::command,
         "Grep: 5,000 / 50,000 files" => tools::grep,
         "Rough clients: while somebody types 50 / 500 keys" => rough_clients::measure,
     };

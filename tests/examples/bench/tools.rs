@@ -32,6 +32,21 @@ pub async fn overhead(size: Size, mut writer: Writer) -> Vec<Figure> {
     ]
 }
 
+/// A command that may write waits for a look at every file.
+pub async fn command(size: Size, mut writer: Writer) -> Vec<Figure> {
+    let team = Team::with_config("[permissions]\nmode = 'full'").await;
+    writer.repository(&team.project, size.of(50_000));
+    let mut figures = Vec::new();
+    for mode in ["build", "plan"] {
+        team.bob.does(&format!("session new demo --mode {mode}")).await;
+        let ours = calls(&team, || Reply::bash("true")).await;
+        figures
+            .push(Figure::new(format!("`true` in {mode} mode, call to next request, ms"), ours).under(25.0));
+        team.bob.does(&format!("session rename demo {mode}")).await;
+    }
+    figures
+}
+
 pub async fn grep(size: Size, mut writer: Writer) -> Vec<Figure> {
     let team = Team::start().await;
     writer.repository(&team.project, size.of(50_000));
