@@ -32,6 +32,8 @@ pub struct Block {
     pub indent: usize,
     pub words: Words,
     pub lines: Lines,
+    /// It comes straight after a horizontal rule.
+    pub set_off: bool,
 }
 
 impl Block {
@@ -62,6 +64,13 @@ impl Block {
             (None, Kind::Item(Marker::Number(number))) => Some(number),
             (None, _) => None,
         }
+    }
+
+    /// Makes it an item, whose marker was the first `length` bytes of its words.
+    pub fn make_item(&mut self, marker: Marker, length: usize) {
+        let mut words = Words::default();
+        words.append("", self.phrase().after(length));
+        (self.kind, self.words) = (Kind::Item(marker), words);
     }
 
     pub fn field(&self) -> Option<(Field, Phrase<'_>)> {

@@ -99,6 +99,9 @@ impl Fields {
             },
             Field::Goal => self.prose.push(value.text.to_owned()),
             Field::Expected => {}
+            Field::Run if is_nothing && value.is_empty() => {
+                warn("no command was found under Run; put it in backticks")
+            }
             _ if is_nothing => {}
             Field::Agent => {
                 self.agent =

@@ -36,6 +36,25 @@ pub fn promote_headings(blocks: &mut [Block]) {
     }
 }
 
+/// Makes items of paragraphs such as "**2. Manual** - describe it", unless they head a list of their own.
+pub fn promote_items(blocks: &mut [Block]) {
+    let mut heads_list = false;
+    for block in blocks.iter_mut().rev() {
+        let phrase = block.phrase();
+        let numbering = vocabulary::numbering(phrase.text)
+            .filter(|it| it.noun.is_none() && it.number.parse::<u32>().is_ok());
+        let is_first_item = block.is_numbered() && block.indent == 0 && block.number() == Some("1");
+        if let Some(numbering) = numbering
+            && block.kind == Kind::Text
+            && phrase.bold_start().is_some()
+            && !heads_list
+        {
+            block.make_item(Marker::Number(numbering.number.to_owned()), numbering.length);
+        }
+        heads_list = is_first_item;
+    }
+}
+
 impl<'a> Layout<'a> {
     pub fn new(blocks: &'a [Block]) -> Self {
         let title = title_index(blocks);

@@ -34,6 +34,7 @@ struct Within {
     open: bool,
     /// The last block is a later line of a paragraph, and may turn out to continue the one before.
     wrapped: bool,
+    after_rule: bool,
     bold: usize,
     quotes: usize,
     columns: Vec<Words>,
@@ -62,6 +63,7 @@ impl Reader<'_> {
                     *marker = Marker::Checkbox;
                 }
             }
+            Event::Rule => self.within.after_rule = true,
             Event::SoftBreak | Event::HardBreak => {
                 self.end_line();
                 self.within.wrapped = true;
@@ -164,7 +166,8 @@ impl Reader<'_> {
         let line = self.starts.line(range.start);
         let is_diagram = matches!(&kind, Kind::Code { language, .. } if language == "mermaid");
         let kind = if self.within.quotes > 0 && !is_diagram { Kind::Quoted } else { kind };
-        self.blocks.push(Block { kind, indent, words: Words::default(), lines: line..=line });
+        let set_off = std::mem::take(&mut self.within.after_rule);
+        self.blocks.push(Block { kind, indent, words: Words::default(), lines: line..=line, set_off });
         self.within.open = true;
     }
 

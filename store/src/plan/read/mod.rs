@@ -49,6 +49,7 @@ impl Plan {
         let source = Source::new(&plan.text, &mut plan.warnings);
         let mut blocks = markdown::blocks(&source.markdown);
         layout::promote_headings(&mut blocks);
+        layout::promote_items(&mut blocks);
         let layout = Layout::new(&blocks);
 
         plan.read_steps(&layout)?;

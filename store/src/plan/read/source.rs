@@ -16,7 +16,7 @@ pub struct Source {
 impl Source {
     pub fn new(text: &str, warnings: &mut Vec<Warning>) -> Self {
         warn_of_hidden_characters(text, warnings);
-        let text = with_numbered_headings(&trimmed(&plain_spaces(text)));
+        let text = with_plain_marks(&trimmed(&plain_spaces(text)));
         let (front, body) =
             text.split_at_checked(front_matter_end(&text).unwrap_or(0)).unwrap_or(("", &text));
         let pairs = front
@@ -69,24 +69,43 @@ fn trimmed(text: &str) -> String {
         .join("\n")
 }
 
-/// Markdown reads an underlined "2. Steps" as a list item.
-fn with_numbered_headings(text: &str) -> String {
+/// Rewrites, outside fences, the list marks and headings that Markdown would miss.
+fn with_plain_marks(text: &str) -> String {
     let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
-    let mut fenced = false;
-    for index in 0..lines.len() {
-        let Some([title, underline]) = lines.get_mut(index..index + 2) else { break };
-        fenced ^= title.trim_start().starts_with("```") || title.trim_start().starts_with("~~~");
-        let is_all =
-            |mark: char| underline.len() >= 3 && underline.trim_end().chars().all(|each| each == mark);
-        let is_numbered = !fenced
-            && title.starts_with(|first: char| first.is_ascii_digit())
-            && underline.starts_with(['=', '-']);
-        if is_numbered && (is_all('=') || is_all('-') && vocabulary::section(title) != SectionKind::Other) {
-            title.insert_str(0, if is_all('=') { "# " } else { "## " });
-            underline.clear();
+    let (mut rest, mut fenced) = (lines.as_mut_slice(), false);
+    while let Some((line, below)) = rest.split_first_mut() {
+        fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+        if !fenced {
+            mend_list_mark(line);
+            below.first_mut().into_iter().for_each(|underline| mend_heading(line, underline));
         }
+        rest = below;
     }
     lines.join("\n")
+}
+
+/// Word's bullets come before a tab, the inner ones as `o` and `§`. A chat's numbers may be keycaps.
+fn mend_list_mark(line: &mut String) {
+    if let Some((mark, words)) = line.trim_start().split_once('\t')
+        && matches!(mark, "o" | "§" | "·" | "\u{f0a7}" | "\u{f0b7}")
+    {
+        let margin = if matches!(mark, "·" | "\u{f0b7}") { "" } else { "   " };
+        *line = format!("{margin}- {words}");
+    } else if let Some((number, words)) = line.split_once("\u{fe0f}\u{20e3}")
+        && number.parse::<u8>().is_ok()
+    {
+        *line = format!("{number}. {}", words.trim_start());
+    }
+}
+
+/// Markdown reads an underlined "2. Steps" as a list item.
+fn mend_heading(title: &mut String, underline: &mut String) {
+    let is_all = |mark: char| underline.len() >= 3 && underline.chars().all(|each| each == mark);
+    let is_numbered = title.starts_with(|first: char| first.is_ascii_digit());
+    if is_numbered && (is_all('=') || is_all('-') && vocabulary::section(title) != SectionKind::Other) {
+        title.insert_str(0, if is_all('=') { "# " } else { "## " });
+        underline.clear();
+    }
 }
 
 fn front_matter_end(text: &str) -> Option<usize> {

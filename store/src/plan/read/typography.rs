@@ -21,7 +21,7 @@ impl Plan {
         }
     }
 
-    /// These run as written, since they may be meant; the shell takes them for letters.
+    /// These run as written, since they may be meant.
     pub(super) fn warn_of_lookalikes(&mut self) {
         let commands = self.commands().join("\n");
         let found = commands.lines().filter_map(|command| {
@@ -33,16 +33,20 @@ impl Plan {
     }
 }
 
-/// The first mark outside real quotes that stands where a quote or an option's dashes would, and which.
-fn lookalike(command: &str) -> Option<(char, &'static str)> {
+/// The first mark outside real quotes that stands in for one of the shell's, and which.
+fn lookalike(command: &str) -> Option<(&str, &'static str)> {
+    const ENTITIES: [(&str, &str); 4] = [("&gt;", ">"), ("&lt;", "<"), ("&amp;", "&"), ("&quot;", "a quote")];
     let mut quote = None;
-    let before = [' '].into_iter().chain(command.chars());
-    for (before, mark) in before.zip(command.chars()) {
+    for (before, (at, mark)) in [' '].into_iter().chain(command.chars()).zip(command.char_indices()) {
+        let (rest, written) = (command.get(at..)?, command.get(at..at + mark.len_utf8())?);
         match (quote, before, mark) {
             (None, _, '"' | '\'') => quote = Some(mark),
             (Some(open), ..) if open == mark => quote = None,
-            (None, ' ' | '=', '“' | '”' | '„' | '‘' | '’') => return Some((mark, "a quote")),
-            (None, ' ', '–' | '—' | '−') => return Some((mark, "- or --")),
+            (None, ' ' | '=', '“' | '”' | '„' | '‘' | '’') => return Some((written, "a quote")),
+            (None, ' ', '–' | '—' | '−') => return Some((written, "- or --")),
+            (None, ..) if let Some(entity) = ENTITIES.iter().find(|(name, _)| rest.starts_with(name)) => {
+                return Some(*entity);
+            }
             _ => {}
         }
     }

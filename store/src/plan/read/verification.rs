@@ -9,11 +9,19 @@ use crate::plan::{Verification, Warning};
 const BY_HAND: &str = "manual manually manualmente optional optionally opcional not never don avoid skip if";
 const OUTCOME: &str = "expected expect output outputs print prints show shows return like see returns contains says result response esperado salida";
 
+const UNREAD: &str = "this is not read as a command and will not run; write - Label: `command`";
+const HELD_BACK: &str =
+    "the text above may not mean this as a check, so it will not run; list it under Verification";
+
 pub fn read(blocks: &[Block], warnings: &mut Vec<Warning>) -> Vec<Verification> {
     let mut entries: Vec<Verification> = Vec::new();
     // The labels above the current block, outermost first.
     let mut above: Vec<&Block> = Vec::new();
+    let mut is_postscript = false;
     for block in blocks {
+        // What a chat adds below a rule is about the plan, not part of it.
+        is_postscript = !block.is_heading()
+            && (is_postscript || block.set_off && block.kind == Kind::Text && !entries.is_empty());
         while above.last().is_some_and(|label| !introduces(label, block)) {
             above.pop();
         }
@@ -31,13 +39,11 @@ pub fn read(blocks: &[Block], warnings: &mut Vec<Warning>) -> Vec<Verification> 
                 _ => expect(&mut entries, block.phrase().text),
             },
             _ => {
-                let found = if by_hand { Vec::new() } else { commands(block, parent) };
+                let in_doubt = is_postscript || above.iter().rev().take(8).any(|label| holds_back(label));
+                let found = if by_hand || in_doubt { Vec::new() } else { commands(block, parent) };
                 if found.is_empty() {
                     if looks_like_command(block) && !by_hand {
-                        warnings.push(Warning::at(
-                            block.line(),
-                            "this is not read as a command and will not run; write - Label: `command`",
-                        ));
+                        warnings.push(Warning::at(block.line(), if in_doubt { HELD_BACK } else { UNREAD }));
                     }
                     let label = block.phrase().text.trim_end_matches(':').to_owned();
                     entries.extend((!label.is_empty()).then_some(Verification {
@@ -67,6 +73,14 @@ fn introduces(label: &Block, block: &Block) -> bool {
         (Kind::Text, Kind::Item(_)) => is_lead_in && block.indent >= label.indent,
         _ => block.indent >= label.indent + 2,
     }
+}
+
+/// "Do not run these:", "Next steps (optional)".
+fn holds_back(label: &Block) -> bool {
+    let words = label.phrase().text;
+    let is_doubtful = has_word(words, "optional optionally opcional later not never don avoid skip");
+    // An item with commands below it names what they check: "It does not crash:".
+    is_doubtful && (!label.is_item() || has_word(words, "run")) || key(words) == "next steps"
 }
 
 fn announces_outcome(phrase: Phrase<'_>) -> bool {

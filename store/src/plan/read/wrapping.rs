@@ -1,7 +1,6 @@
 //! Whether a later line of a paragraph continues the one above it.
 
 use super::block::{Block, Kind, Marker};
-use super::phrase::Words;
 use super::vocabulary;
 
 /// A field, a bold label or an item that Markdown missed is its own block, even with no blank line above it.
@@ -22,9 +21,7 @@ pub fn stands_alone(line: &mut Block, previous: &Block) -> bool {
             .map(|bullet| (Marker::Bullet, bullet.len())),
     };
     if let Some((marker, length)) = item {
-        let mut words = Words::default();
-        words.append("", phrase.after(length));
-        (line.kind, line.words) = (Kind::Item(marker), words);
+        line.make_item(marker, length);
         return true;
     }
     let above_is_bold = above.bold_start().is_some_and(|(_, rest)| rest.is_empty());

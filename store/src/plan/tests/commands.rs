@@ -30,6 +30,7 @@ fn what_only_looks_like_a_command_is_a_warning() {
     for written in [
         "   - Run: the tests",
         "   - Run: make clean",
+        "   - Run:\n\nbash\nCopy code\nmake",
         "   - Run: `README.md`",
         "   - Run: `make` in the web folder",
         "   - Run: `rm -r build` (only if it is stale)",
@@ -86,6 +87,7 @@ fn a_word_processors_quotes_and_dashes_are_warned_of_unless_they_are_text() {
         ("git commit -m “Fix it”", true),
         ("tool --name=‘a b’", true),
         ("pytest –q", true),
+        ("echo a &gt; b", true),
         ("echo 'it is “so” — yes' \"and ‘so’\"", false),
         ("cat it’s 1–2.txt", false),
     ] {
@@ -105,4 +107,18 @@ fn a_plan_that_is_pasted_with_its_fence_says_so() {
         assert_eq!((warning.line, warning.text.contains("inside a code block")), (Some(line), true));
     }
     assert_eq!(read(&format!("{plan}## Notes\n```markdown\n{plan}```")).warnings, []);
+}
+
+#[test]
+fn a_command_that_the_text_around_it_holds_back_is_warned_of_and_never_runs() {
+    for ending in [
+        "Do not run these:\n\n- `make deploy`",
+        "- Never run:\n  - `make deploy`",
+        "**Next steps**\n\n- `make deploy`",
+        "### Optional\n- `make deploy`",
+        "---\n\nWhen you are happy, ship it with:\n\n```bash\nmake deploy\n```",
+    ] {
+        let plan = read(&format!("# A\n## Verification\n- It does not crash:\n  - `make test`\n\n{ending}"));
+        assert_eq!((plan.commands(), plan.warnings.len()), (vec!["make test"], 1), "{ending}");
+    }
 }

@@ -66,3 +66,21 @@ fn steps_and_promised_paths_have_limits() {
         Err(PlanError::TooManyPaths(1001))
     );
 }
+
+#[test]
+fn the_list_marks_of_chats_and_word_processors_are_read_as_plain_ones() {
+    let written = |number: &dyn Fn(u8, &str) -> String, bullet: &str| {
+        let step = |(at, title)| {
+            format!("{} - do it.\n{bullet}Files: `{title}.txt`\n{bullet}Run: `make`\n", number(at, title))
+        };
+        super::understood(&steps(&[(1, "One"), (2, "Two")].map(step).join("\n")))
+    };
+    let plain = |at, title: &str| format!("{at}. **{title}**");
+    let clean = written(&plain, "   - ");
+    assert_eq!(written(&plain, "o\t"), clean);
+    for bullet in ["- ", "   - "] {
+        assert_eq!(written(&|at, title| format!("**{at}. {title}**"), bullet), clean);
+        assert_eq!(written(&|at, title| format!("**{at}.** {title}"), bullet), clean);
+        assert_eq!(written(&|at, title| format!("{at}\u{fe0f}\u{20e3} {title}"), bullet), clean);
+    }
+}
