@@ -55,12 +55,13 @@ pub(super) async fn commit(
 
 /// Leaves out what git ignores and what a person has put back, so that neither lends the commit its trailers.
 fn to_commit(session: &Session, snapshots: &Snapshots) -> vcs::Result<Vec<LedgerRow>> {
-    let mut rows = session.ledger_rows(&snapshots.head()?);
+    let checkout = snapshots.checkout()?;
+    let mut rows = session.ledger_rows(&checkout);
     rows.retain(|row| row.status == RowStatus::Applied);
     if !rows.is_empty() {
-        let committable: HashSet<String> = snapshots.committable()?.collect();
-        rows.retain(|row| committable.contains(&row.path));
+        snapshots.require_repository()?;
     }
+    rows.retain(|row| checkout.uncommitted.contains_key(&row.path));
     Ok(rows)
 }
 

@@ -1,12 +1,10 @@
-//! `changes`, `reviewed`, `claim` and `file show`: going over what a session has done to its files.
+//! `changes` and `file show`: reading what a session has done to its files.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use countersign_store::change::{ChangeKind, FileChange, Version};
-use countersign_store::event::LedgerEvent;
-use countersign_store::session::{LedgerRow, Owner, RowStatus, Session};
-use countersign_store::text::{count, distinct};
+use countersign_store::change::{ChangeKind, FileChange};
+use countersign_store::session::{Checkout, LedgerRow, Owner, RowStatus, Session};
 use countersign_store::{Refusal, SessionName, risk};
 use serde::Serialize;
 use serde_json::json;
@@ -53,11 +51,10 @@ pub async fn ledger(live: &LiveSession) -> Result<Vec<(LedgerRow, String)>, Refu
 
 /// The session's own changes, then whatever else is uncommitted in its folder.
 fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Result<Vec<Change>> {
-    let (head, uncommitted) = (snapshots.head()?, snapshots.uncommitted()?);
-    let mut rows = session.ledger_rows(&head);
-    let dirty: HashSet<&String> = uncommitted.iter().map(|(path, _)| path).collect();
-    for row in rows.iter_mut().filter(|row| row.status == RowStatus::Applied && !dirty.contains(&row.path)) {
-        if is_put_back(row, session.folder(), &head) {
+    let checkout = snapshots.checkout()?;
+    let mut rows = session.ledger_rows(&checkout);
+    for row in &mut rows {
+        if row.status == RowStatus::Applied && is_put_back(row, session.folder(), &checkout) {
             (row.status, row.changes) = (RowStatus::Reverted, Vec::new());
         }
     }
@@ -68,17 +65,17 @@ fn list(session: &Session, snapshots: &Snapshots, with_diffs: bool) -> vcs::Resu
     }
     let applied: HashSet<String> =
         rows.iter().filter(|row| row.status == RowStatus::Applied).map(|row| row.path.clone()).collect();
-    let others = uncommitted.into_iter().filter(|(path, _)| !applied.contains(path));
+    let others = checkout.uncommitted.into_iter().filter(|(path, _)| !applied.contains(path));
     rows.extend(others.map(|(path, kind)| foreign(session, path, kind)));
     let change = |row: LedgerRow| Change { diff: by_path.remove(&row.path), row };
     Ok(rows.into_iter().map(change).collect())
 }
 
-/// Whether a person has undone the change by hand, to a file that git sees no change in.
-fn is_put_back(row: &LedgerRow, folder: &Path, head: &HashMap<String, Version>) -> bool {
+/// Whether a person has undone the change by hand.
+fn is_put_back(row: &LedgerRow, folder: &Path, checkout: &Checkout) -> bool {
     match row.changes.first().and_then(|first| first.before.as_ref()) {
         None => folder.join(&row.path).symlink_metadata().is_err(),
-        before => head.get(&row.path) == before,
+        before => checkout.head.get(&row.path) == before && !checkout.uncommitted.contains_key(&row.path),
     }
 }
 
@@ -107,41 +104,6 @@ pub(super) fn diffs(snapshots: &Snapshots, changes: &[FileChange]) -> vcs::Resul
         *diff = format!("{path} looks like a secret, so its diff is not shown\n");
     }
     Ok(diffs)
-}
-
-pub(super) async fn mark_reviewed(
-    caller: &mut Caller<'_>,
-    name: &SessionName,
-    paths: Vec<String>,
-) -> Result<(), Refusal> {
-    let live = caller.session(name).await?;
-    let paths = changed_paths(&live.session(), &paths)?;
-    live.record(&caller.actor, LedgerEvent::MarkedReviewed { paths }).await?;
-    caller.done("Marked as reviewed.").await
-}
-
-pub(super) async fn claim(
-    caller: &mut Caller<'_>,
-    name: &SessionName,
-    paths: Vec<String>,
-) -> Result<(), Refusal> {
-    let live = caller.session(name).await?;
-    let paths = changed_paths(&live.session(), &paths)?;
-    let words = format!("Claimed {}, which commit and rollback now leave alone.", count(paths.len(), "file"));
-    live.record(&caller.actor, LedgerEvent::Claimed { paths }).await?;
-    caller.done(words).await
-}
-
-/// The paths as the ledger has them, provided that it has them all.
-fn changed_paths(session: &Session, typed: &[String]) -> Result<Vec<String>, Refusal> {
-    let changed: HashSet<&str> = session.ledger.changes().map(|change| change.path.as_str()).collect();
-    let known = |path: &str| match changed.contains(path) {
-        true => Ok(path.to_owned()),
-        false => {
-            Err(Refusal::failed(format!("the agent has not changed {path}; see `changes {}`", session.name)))
-        }
-    };
-    distinct(typed.iter().map(|path| path.trim_start_matches("./"))).into_iter().map(known).collect()
 }
 
 pub(super) async fn show_file(

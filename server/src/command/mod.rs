@@ -11,6 +11,7 @@ mod fetch;
 mod history;
 mod ledger;
 mod library;
+mod marks;
 mod notes;
 mod operations;
 mod outcome;
@@ -65,8 +66,8 @@ pub async fn run(caller: &mut Caller<'_>, command: Command) -> Result<(), Refusa
         Command::Ask { session, text, new, wait } => ask::ask(caller, &session, &text, new, wait).await,
         Command::Shell { session, text } => ask::shell(caller, &session, &text).await,
         Command::Changes { session, diff } => ledger::changes(caller, &session, diff).await,
-        Command::Reviewed { session, paths } => ledger::mark_reviewed(caller, &session, paths).await,
-        Command::Claim { session, paths } => ledger::claim(caller, &session, paths).await,
+        Command::Reviewed { session, paths } => marks::reviewed(caller, &session, paths).await,
+        Command::Claim { session, paths } => marks::claim(caller, &session, paths).await,
         Command::Undo { session, options } => rollback::undo(caller, &session, options).await,
         Command::Commit { session, message } => commit::commit(caller, &session, message).await,
         Command::Say { session, text } => ask::say(caller, &session, &text).await,

@@ -20,7 +20,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: PlanCommand) -> Result
         }
         PlanCommand::Unapprove { session, rev } => {
             caller.decide(&session, move |it, by| it.unapprove(by, rev)).await?;
-            caller.done(format!("Revision {rev} does not have your approval.")).await
+            caller.done(format!("Revision {rev} no longer has your approval.")).await
         }
         PlanCommand::Context { session, rev, text } => {
             let text = caller.text(&text).await?;

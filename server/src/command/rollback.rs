@@ -81,7 +81,7 @@ fn account(
         (if applied { "deleted" } else { "would delete" }, deleted, ""),
         ("only partly", &rollback.partly, "a person edited it, and the agent's changes before that stay"),
         ("kept", &rollback.kept_created, created),
-        ("spared", &rollback.spared, "it has been edited since"),
+        ("spared", &rollback.spared, "it has been edited since, or another file is in its way"),
     ];
     let rows = groups.into_iter().flat_map(|(verb, paths, why)| {
         paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])

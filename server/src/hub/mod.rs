@@ -124,6 +124,7 @@ impl Hub {
             .write(move |db| change(db).and_then(|()| db.audit(&record)).and_then(|()| db.roster()));
         self.roster.send_replace(Arc::new(roster.await?));
         self.close_revoked();
+        self.notepads.forget_strangers(&self.roster());
         Ok(())
     }
 

@@ -8,7 +8,6 @@ use countersign_store::plan::Promise;
 use super::git::records;
 use super::import::FILES;
 use super::notes::Notes;
-use super::repository::Location;
 use super::{Result, Snapshots};
 
 /// Two snapshots side by side, before their notes are taken into account.
@@ -19,19 +18,24 @@ struct Comparison {
 }
 
 impl Snapshots {
-    /// In order of path, less what git checked out. `to` is the folder as it is now.
-    pub(super) fn changes(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
+    /// In order of path, less what people did with git. `to` is the folder as it is now.
+    pub(super) fn changes(
+        &self,
+        from: &SnapshotId,
+        to: &SnapshotId,
+        promises: &[String],
+    ) -> Result<Vec<FileChange>> {
         if from == to {
             return Ok(Vec::new());
         }
         let comparison = self.compare(from, to)?;
-        let (mut changes, from, to) = (comparison.changes(), comparison.from.reflog, comparison.to.reflog);
-        if from < to
-            && let Some(Ok(checked_out)) = Location::of(&self.folder).map(|at| at.checked_out(from, to))
-        {
-            changes.retain(|change| !checked_out.contains(&change.path));
+        let (changes, positions) =
+            (comparison.changes(), [&comparison.from.position, &comparison.to.position]);
+        if changes.is_empty() || positions[0] == positions[1] {
+            return Ok(changes);
         }
-        Ok(changes)
+        // A broken repository is no reason to go without a ledger.
+        Ok(self.discount(&changes, positions, promises).unwrap_or(changes))
     }
 
     /// One verdict for each promise, but none for a placeholder that nothing filled.

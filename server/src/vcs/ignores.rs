@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::disk::{Disk, Found, folders_above};
-use super::repository::{Location, named_in};
+use super::repository::Location;
 
 /// Ignored in any project, unless its own rules say otherwise.
 static CACHES: LazyLock<Arc<Ignores>> = LazyLock::new(|| {
@@ -37,14 +37,13 @@ impl Ignores {
     /// The rules that hold before the working folder's own.
     pub fn above(repository: Option<&Location>) -> Arc<Self> {
         let mut ignores = CACHES.clone();
-        let Some(Location { git_folder, root, prefix }) = repository else { return ignores };
-        let main = named_in(&git_folder.join("commondir"), "").unwrap_or_else(|| git_folder.clone());
+        let Some(at @ Location { root, prefix, .. }) = repository else { return ignores };
         let mut add = |folder: &Path, file: &str, lead: &str| {
             if let Ok(disk) = Disk::open(folder) {
                 ignores = ignores.with(&disk, file, lead, 0);
             }
         };
-        add(&main, "info/exclude", prefix);
+        add(&at.main_git_folder(), "info/exclude", prefix);
         let mut folder = root.clone();
         let starts = [0].into_iter().chain(folders_above(prefix).map(|folder| folder.len() + 1));
         for (start, name) in starts.zip(prefix.split_terminator('/')) {

@@ -6,6 +6,7 @@
 mod commit;
 mod compare;
 mod diff;
+mod discount;
 mod disk;
 mod error;
 mod git;
@@ -15,9 +16,9 @@ mod journal;
 mod kept;
 mod notes;
 mod objects;
+mod position;
 mod program;
 mod prune;
-mod reflog;
 mod remote;
 mod repository;
 mod rollback;

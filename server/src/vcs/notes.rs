@@ -9,7 +9,7 @@ use countersign_store::change::Version;
 use serde::{Deserialize, Serialize};
 
 use super::disk::folders_above;
-use super::reflog::ReflogMark;
+use super::position::Position;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Notes {
@@ -19,7 +19,7 @@ pub(super) struct Notes {
     pub opaque: BTreeMap<String, String>,
     /// What files were before a file tool first touched them.
     pub kept: BTreeMap<String, Option<Version>>,
-    pub reflog: ReflogMark,
+    pub position: Position,
 }
 
 impl Notes {

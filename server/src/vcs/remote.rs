@@ -26,7 +26,7 @@ const NETWORK: [&str; 9] = [
 pub fn update(folder: &Path) -> Result<String> {
     let repository = Repository::whole(folder)?;
     let branch = repository.settled_branch()?;
-    let dirty: Vec<String> = repository.uncommitted()?.into_iter().map(|(path, _)| path).collect();
+    let dirty: Vec<String> = repository.uncommitted()?.into_keys().collect();
     if !dirty.is_empty() {
         let dirty = some_paths(&dirty);
         return Err(Error::Conflict(format!("uncommitted changes in {dirty}; commit or undo them first")));

@@ -28,6 +28,11 @@ impl Location {
         Some(Self { git_folder: git_folder(root)?, root: root.to_owned(), prefix })
     }
 
+    /// What a worktree shares with the repository that it belongs to.
+    pub fn main_git_folder(&self) -> PathBuf {
+        named_in(&self.git_folder.join("commondir"), "").unwrap_or_else(|| self.git_folder.clone())
+    }
+
     pub fn open(self) -> Result<Repository> {
         let mut repository = Repository { at: self, overrides: Vec::new() };
         repository.overrides = overrides(&repository.git("config --list --show-scope -z").run()?);

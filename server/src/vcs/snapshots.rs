@@ -76,11 +76,11 @@ impl Snapshots {
     pub(super) fn capture(&self, state: &mut State, also: &[String]) -> Result<SnapshotId> {
         let (disk, started) = (Disk::open(&self.folder)?, SystemTime::now());
         let repository = Location::of(&self.folder);
-        let reflog = repository.as_ref().map(Location::reflog_mark).unwrap_or_default();
+        let position = repository.as_ref().map(Location::position).unwrap_or_default();
         let mut scan = self.scan(state, &disk, repository, also)?;
         let gone = state.gone(&scan);
         let unseen = mem::take(&mut scan.unseen).into_iter().collect();
-        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.versions(), reflog };
+        let mut notes = Notes { unseen, opaque: BTreeMap::new(), kept: state.kept.versions(), position };
         state.captured.folders = scan.folders.into_iter().collect();
         // Should the write fail, the store is mended and the next snapshot starts from nothing.
         state.prepared = false;

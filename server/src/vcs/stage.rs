@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::Result;
 use super::compare::version;
-use super::disk::{Content, Disk, SYMLINK};
+use super::disk::{Content, Disk, Found, SYMLINK};
 use super::git::{line, optional, records};
 use super::objects::{Blobs, Objects};
 use super::repository::Repository;
@@ -82,6 +82,16 @@ impl<'a> Stage<'a> {
         add.set([("core.fsyncMethod", "batch")]).feed_paths(files.iter().map(|(path, _)| path))?;
         let mut entries = self.entries(&index)?;
         Ok(files.iter().filter_map(|(path, _)| entries.remove_entry(*path)).collect())
+    }
+
+    /// Saves these files of HEAD as a checkout would write them, line ends converted.
+    pub fn check_out(&self, paths: &[String]) -> Result<Vec<Found<Version>>> {
+        let (index, root) = (self.index("checkout")?, self.scratch.path().join("checkout"));
+        fs::create_dir(&root)?;
+        let entries = self.entries(&index)?;
+        let write = self.repository.git("checkout-index -z --stdin").work_tree(&root).index(&index);
+        write.feed_paths(paths.iter().filter(|path| entries.contains_key(*path)))?;
+        self.objects.save(&Disk::open(&root)?, &paths.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
     /// Makes each change, from one version to another, in `onto`. If `onto` is itself one of those

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use countersign_store::change::{ChangeKind, Version};
+use countersign_store::session::Checkout;
 use countersign_store::text;
 
 use super::error::some_paths;
@@ -13,35 +14,36 @@ use super::repository::{Location, Repository};
 use super::{Result, Snapshots};
 
 impl Snapshots {
-    /// What differs from HEAD, staged or not, less untracked caches. Nothing, outside git.
-    pub fn uncommitted(&self) -> Result<Vec<(String, ChangeKind)>> {
-        Location::of(&self.folder).map_or(Ok(Vec::new()), |location| location.open()?.uncommitted())
-    }
-
-    /// The paths that a commit could take. Outside git, this says how to get a repository.
-    pub fn committable(&self) -> Result<impl Iterator<Item = String>> {
-        Ok(Repository::around(&self.folder)?.uncommitted()?.into_iter().map(|(path, _)| path))
-    }
-
-    /// The workspace's files as the last commit has them. None, outside git or before the first.
-    pub fn head(&self) -> Result<HashMap<String, Version>> {
+    /// Empty, outside git.
+    pub fn checkout(&self) -> Result<Checkout> {
         let Some(repository) = Location::of(&self.folder).map(Location::open).transpose()? else {
-            return Ok(HashMap::new());
+            return Ok(Checkout::default());
         };
-        let Some(head) = repository.resolve("HEAD")? else { return Ok(HashMap::new()) };
-        let listing = repository.git("ls-tree -r -z --full-tree").args([head]).run()?;
-        let files = records(&listing).filter_map(|record| {
-            let (entry, path) = record.split_once('\t')?;
-            let (mode, blob) = entry.split_once(" blob ")?;
-            let version = Version { blob: blob.to_owned(), mode: u32::from_str_radix(mode, 8).ok()? };
-            Some((path.strip_prefix(&repository.at.prefix)?.to_owned(), version))
-        });
-        Ok(files.collect())
+        Ok(Checkout { head: repository.head()?, uncommitted: repository.uncommitted()? })
+    }
+
+    /// Outside git, this says how to get a repository.
+    pub fn require_repository(&self) -> Result<()> {
+        Repository::around(&self.folder).map(drop)
     }
 }
 
 impl Repository {
-    pub fn uncommitted(&self) -> Result<Vec<(String, ChangeKind)>> {
+    /// The workspace's files as the last commit has them.
+    fn head(&self) -> Result<HashMap<String, Version>> {
+        let Some(head) = self.resolve("HEAD")? else { return Ok(HashMap::new()) };
+        let listing = self.git("ls-tree -r -z --full-tree").args([head]).run()?;
+        let files = records(&listing).filter_map(|record| {
+            let (entry, path) = record.split_once('\t')?;
+            let (mode, blob) = entry.split_once(" blob ")?;
+            let version = Version { blob: blob.to_owned(), mode: u32::from_str_radix(mode, 8).ok()? };
+            Some((path.strip_prefix(&self.at.prefix)?.to_owned(), version))
+        });
+        Ok(files.collect())
+    }
+
+    /// What differs from HEAD, staged or not, less untracked caches.
+    pub fn uncommitted(&self) -> Result<BTreeMap<String, ChangeKind>> {
         // Looking into a submodule would run git under that repository's own configuration.
         let status = self.git("status --porcelain -z --no-renames -uall --ignore-submodules=dirty --");
         let listing = status.args([format!("./{}", self.at.prefix)]).run()?;
@@ -59,7 +61,7 @@ impl Repository {
             let path = path.trim_end_matches('/').to_owned();
             kinds.entry(path).and_modify(|kind| *kind = ChangeKind::Modified).or_insert(kind);
         }
-        Ok(kinds.into_iter().collect())
+        Ok(kinds)
     }
 }
 
@@ -73,7 +75,7 @@ pub fn describe(folder: &Path) -> Option<String> {
         lines.push("Last commits:".into());
         lines.extend(log.lines().map(|commit| commit.trim_end().to_owned()));
     }
-    let dirty: Vec<String> = repository.uncommitted().ok()?.into_iter().map(|(path, _)| path).collect();
+    let dirty: Vec<String> = repository.uncommitted().ok()?.into_keys().collect();
     lines.push(format!(
         "Uncommitted: {}",
         if dirty.is_empty() { "nothing".into() } else { some_paths(&dirty) }

@@ -54,7 +54,7 @@ impl Snapshots {
         let changes = match (baseline, trail) {
             (None, _) => Vec::new(),
             (Some(baseline), Some(trail)) if trail.start == *baseline => self.follow(state, trail, &id)?,
-            (Some(baseline), _) => self.changes(baseline, &id)?,
+            (Some(baseline), _) => self.changes(baseline, &id, &promises)?,
         };
         let command = running.then(|| id.clone());
         let (deeds, held, unseen) = Default::default();
@@ -128,7 +128,7 @@ impl Snapshots {
 
     fn close(&self, state: &State, trail: &mut Trail, now: &SnapshotId) -> Result<()> {
         if let Some(began) = trail.command.take() {
-            trail.deeds.push(Deed::Command(self.changes(&began, now)?));
+            trail.deeds.push(Deed::Command(self.changes(&began, now, &trail.promises)?));
             let notes = state.latest.iter().map(|(_, notes)| notes);
             trail.unseen.extend(notes.flat_map(|it| it.unseen.iter().chain(it.opaque.keys())).cloned());
         }
@@ -168,7 +168,11 @@ impl Snapshots {
     ) -> Result<BTreeMap<String, FileChange>> {
         let in_sight = |path: &String| state.latest.iter().all(|(_, notes)| !notes.hide(path));
         let then = Notes { unseen: trail.unseen.extract_if(.., in_sight).collect(), ..Notes::default() };
-        let changes = if then.unseen.is_empty() { Vec::new() } else { self.changes(&trail.start, now)? };
+        let changes = if then.unseen.is_empty() {
+            Vec::new()
+        } else {
+            self.changes(&trail.start, now, &trail.promises)?
+        };
         Ok(changes.into_iter().filter(|it| then.hide(&it.path)).map(|it| (it.path.clone(), it)).collect())
     }
 

@@ -113,6 +113,7 @@ impl Viewer<'_> {
     async fn serve(&mut self) -> Result<(), Refusal> {
         let (mut roster, mut settings) = (self.hub.roster.subscribe(), self.hub.settings.subscribe());
         let (mut waiting, mut behind) = (self.hub.sessions.waiting.subscribe(), true);
+        let mut left_drafts = self.hub.notepads.left.subscribe();
         // Every viewer hears of a change to what waits, so they put off listing it until the frames of those
         // whom it concerns have gone, and list a burst of changes once.
         let mut list_at = None;
@@ -134,6 +135,7 @@ impl Viewer<'_> {
                 },
                 Ok(()) = roster.changed() => self.admit_again()?,
                 Ok(()) = settings.changed() => self.admit_again()?,
+                Ok(()) = left_drafts.changed(), if !behind => self.pick_up_draft(),
                 Some(done) = self.runner.next() => self.take_in(done),
                 heard = self.keyboard.listen() => self.hear(heard).await,
                 () = self.place.changed(), if !behind => self.look_again()?,

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Mutex;
 
-use countersign_store::{SessionId, UserName};
+use countersign_store::{Roster, SessionId, UserName};
 use countersign_tui::app::Notepad;
 use countersign_tui::screen::Unsent;
+use tokio::sync::watch;
 
 use crate::lock;
 
@@ -17,7 +18,11 @@ const MOST: usize = 32;
 const FILE: &str = "drafts.json";
 
 #[derive(Default)]
-pub struct Notepads(Mutex<HashMap<UserName, VecDeque<(SessionId, Notepad)>>>);
+pub struct Notepads {
+    by_person: Mutex<HashMap<UserName, VecDeque<(SessionId, Notepad)>>>,
+    /// A dead link is noticed late, when its person may well be back on another screen.
+    pub(super) left: watch::Sender<()>,
+}
 
 impl Notepads {
     /// The file goes, or a crash would bring back what has been sent since.
@@ -36,7 +41,7 @@ impl Notepads {
     /// Once every screen has closed.
     pub fn save(&self, data: &Path) -> io::Result<()> {
         let mut saved = Vec::new();
-        for (person, theirs) in lock(&self.0).iter() {
+        for (person, theirs) in lock(&self.by_person).iter() {
             saved.extend(
                 theirs.iter().rev().map(|(session, notepad)| (*session, person.clone(), notepad.unsent())),
             );
@@ -52,16 +57,22 @@ impl Notepads {
 
     pub(super) fn keep(&self, session: SessionId, person: UserName, notepad: Notepad) {
         if !notepad.is_blank() {
-            let mut all = lock(&self.0);
+            let mut all = lock(&self.by_person);
             let theirs = all.entry(person).or_default();
             theirs.push_front((session, notepad));
             theirs.truncate(MOST);
+            self.left.send_replace(());
         }
+    }
+
+    /// Somebody else may be given a removed person's name.
+    pub fn forget_strangers(&self, roster: &Roster) {
+        lock(&self.by_person).retain(|name, _| roster.person(name).is_some());
     }
 
     /// The latest, if they left several.
     pub(super) fn take(&self, session: SessionId, person: &UserName) -> Option<Notepad> {
-        let mut all = lock(&self.0);
+        let mut all = lock(&self.by_person);
         let theirs = all.get_mut(person)?;
         let index = theirs.iter().position(|(id, _)| *id == session)?;
         theirs.remove(index).map(|(_, notepad)| notepad)

@@ -85,6 +85,14 @@ impl Viewer<'_> {
         self.list_waiting();
     }
 
+    /// Takes over a draft that this person has left on another screen.
+    pub(super) fn pick_up_draft(&mut self) {
+        if let Place::Session { live, .. } = &self.place {
+            let name = self.app.outlook.me.name.clone();
+            self.app.adopt(|| self.hub.notepads.take(live.id, &name));
+        }
+    }
+
     /// Keeps the draft, and how far this person has read.
     pub(super) fn leave(&mut self) {
         let left = std::mem::replace(&mut self.place, Place::lobby(&self.hub));
@@ -92,7 +100,9 @@ impl Viewer<'_> {
             return;
         };
         let (hub, id, name) = (self.hub.clone(), live.id, self.app.outlook.me.name.clone());
-        hub.notepads.keep(id, name.clone(), departure.notepad);
+        if hub.roster().person(&name).is_some() {
+            hub.notepads.keep(id, name.clone(), departure.notepad);
+        }
         if departure.bookmark != bookmark {
             _ = self.runner.queue(Lane::Ordinary, async move {
                 let moved = hub.store.write(move |db| db.move_bookmark(id, &name, departure.bookmark)).await;

@@ -42,6 +42,13 @@ pub enum Origin {
     Rollback(Seq),
 }
 
+/// What git says of the workspace, which shows what people have committed or reset by hand.
+#[derive(Debug, Default)]
+pub struct Checkout {
+    pub head: HashMap<String, Version>,
+    pub uncommitted: BTreeMap<String, ChangeKind>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LedgerRow {
     pub path: String,
@@ -78,12 +85,11 @@ pub enum Owner {
 display_as_word!(RowStatus, Owner, ChangeKind, crate::change::Verdict);
 
 impl Session {
-    /// One row for each path that the session has changed. `head` is the repository's last commit, which
-    /// shows what people have committed by hand.
-    pub fn ledger_rows(&self, head: &HashMap<String, Version>) -> Vec<LedgerRow> {
+    /// One row for each path that the session has changed.
+    pub fn ledger_rows(&self, checkout: &Checkout) -> Vec<LedgerRow> {
         let plans: Vec<_> =
             self.runs.iter().map(|run| (Origin::Run(run.revision), run.outside_plan())).collect();
-        let mut rows = self.ledger.rows(head);
+        let mut rows = self.ledger.rows(checkout);
         for row in &mut rows {
             let strays = |origin| plans.iter().any(|(run, outside)| run == origin && outside(&row.path));
             row.outside_plan = !row.origins.is_empty() && row.origins.iter().all(strays);
@@ -93,7 +99,7 @@ impl Session {
 }
 
 impl Ledger {
-    fn rows(&self, head: &HashMap<String, Version>) -> Vec<LedgerRow> {
+    fn rows(&self, checkout: &Checkout) -> Vec<LedgerRow> {
         let mut histories: BTreeMap<&str, Vec<(&Batch, &FileChange)>> = BTreeMap::new();
         for batch in &self.batches {
             batch
@@ -101,7 +107,7 @@ impl Ledger {
                 .iter()
                 .for_each(|change| histories.entry(&change.path).or_default().push((batch, change)));
         }
-        histories.into_iter().filter_map(|(path, history)| self.row(path, &history, head.get(path))).collect()
+        histories.into_iter().filter_map(|(path, history)| self.row(path, &history, checkout)).collect()
     }
 
     /// The last of each file's [`stretches`](Self::stretches).
@@ -126,19 +132,28 @@ impl Ledger {
         origins.find(|origin| !(delete_created && matches!(origin, Origin::Rollback(_))))
     }
 
+    /// Whether a rollback has taken away what the agent last left in this file.
+    pub fn is_rolled_back(&self, path: &str) -> bool {
+        let mut versions = self.batches.iter().rev().flat_map(|batch| {
+            let changes = batch.changes.iter().rev().filter(|change| change.path == path);
+            changes.map(|change| (matches!(batch.origin, Origin::Rollback(_)), &change.after))
+        });
+        let Some((true, now)) = versions.next() else { return false };
+        versions.find(|(is_rollback, _)| !is_rollback).is_some_and(|(_, left)| left != now)
+    }
+
     /// Every version of a file that a rollback or a diff may need.
     pub fn changes(&self) -> impl Iterator<Item = &FileChange> {
         self.batches.iter().flat_map(|batch| batch.changes.iter())
     }
 
-    fn row(
-        &self,
-        path: &str,
-        history: &[(&Batch, &FileChange)],
-        head: Option<&Version>,
-    ) -> Option<LedgerRow> {
-        let committed = self.committed.get(path).copied().unwrap_or_default();
-        let recorded = history.partition_point(|(batch, _)| batch.seq < committed);
+    fn row(&self, path: &str, history: &[(&Batch, &FileChange)], checkout: &Checkout) -> Option<LedgerRow> {
+        let (head, committed) =
+            (checkout.head.get(path), self.committed.get(path).copied().unwrap_or_default());
+        let mut recorded = history.partition_point(|(batch, _)| batch.seq < committed);
+        if checkout.uncommitted.contains_key(path) {
+            recorded = left_by_a_reset(&history[..recorded], head);
+        }
         let (done, open) = history.split_at(recorded + committed_by_hand(&history[recorded..], head));
         let history = if open.is_empty() { done } else { open };
         let ((_, first), (latest, _)) = history.first().zip(history.last())?;
@@ -191,6 +206,13 @@ impl Ledger {
             self.batches.push(Batch { seq, origin, changes: changes.clone() });
         }
     }
+}
+
+/// How many of one file's committed changes the last commit still has.
+fn left_by_a_reset(committed: &[(&Batch, &FileChange)], head: Option<&Version>) -> usize {
+    let is_whole = committed.last().is_some_and(|(_, last)| last.after.as_ref() == head);
+    let first_undone = committed.iter().rposition(|(_, change)| !is_whole && change.before.as_ref() == head);
+    first_undone.unwrap_or(committed.len())
 }
 
 /// How many of one file's changes the last commit has, if it has moved on from where they began.

@@ -39,7 +39,7 @@ pub use self::check::{Check, CheckState};
 pub use self::comment::{Comment, Lines};
 pub use self::footprint::Footprint;
 pub use self::goal::{Goal, GoalStatus};
-pub use self::ledger::{Ledger, LedgerRow, Origin, Owner, RowStatus};
+pub use self::ledger::{Checkout, Ledger, LedgerRow, Origin, Owner, RowStatus};
 pub use self::question::{About, Action, Answer, Question, QuestionKind};
 pub use self::question_log::Questions;
 pub use self::review::{Approval, Context, Drafter, PlanStatus, Remark, Review, Revision};

@@ -112,13 +112,31 @@ async fn a_file_that_no_step_promised_is_named_and_a_person_can_claim_it() {
     team.vic.run("changes demo").await.prints("medium risk, outside the plan");
 
     team.bob.run("claim demo mine other").await.fails(1, "has not changed other");
-    team.bob.does("claim demo ./mine").await;
+    team.bob.does("undo demo --yes --delete-created").await;
+    team.bob.run("claim demo mine").await.fails(3, "has been rolled back");
+    team.bob.does("undo demo --yes").await;
+    team.bob.run("claim demo 'mi*'").await.prints("Claimed 1 file");
+    team.bob.run("claim demo ./mine").await.prints("nothing to claim");
     assert_eq!(ledger(&team).await[2], "mine created applied person");
     team.vic.run("session log demo").await.prints("bob took mine out of the agent's changes");
     team.bob.run("commit demo").await.prints("Outside the plan: stray.");
     assert_eq!(team.project.git("status --porcelain"), "?? mine");
     team.bob.does("run rollback demo --yes --delete-created").await;
     assert_eq!(["made", "mine"].map(|file| team.project.has(file)), [false, true]);
+}
+
+#[tokio::test]
+async fn a_commit_that_was_reset_can_be_made_again() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", &commands(&["echo agent | tee README.md new"])).await;
+    team.alice.settled("demo").await;
+    team.alice.does("commit demo").await;
+    team.project.git("reset -q HEAD~");
+
+    assert_eq!(ledger(&team).await, ["README.md modified applied agent", "new created applied agent"]);
+    team.alice.run("commit demo").await.prints("Committed 2 files");
+    team.project.write("README.md", "mine\n");
+    assert_eq!(ledger(&team).await[0], "README.md modified committed agent");
 }
 
 #[tokio::test]

@@ -40,6 +40,38 @@ async fn a_draft_outlasts_a_dropped_link() {
 }
 
 #[tokio::test]
+async fn a_draft_reaches_someone_who_was_back_before_their_link_was_missed() {
+    let team = Team::start().await;
+    team.alice.does("session new demo").await;
+    let mut old = team.bob.open("attach demo").await;
+    old.press("half a thought").await;
+    old.shows("half a thought").await;
+    let mut new = team.bob.open("attach demo").await;
+    new.shows("PLAN").await;
+
+    drop(old);
+    new.shows("half a thought").await;
+}
+
+#[tokio::test]
+async fn a_removed_persons_draft_goes_with_them() {
+    let team = Team::start().await;
+    team.alice.does("session new demo").await;
+    let mut bob = team.bob.open("attach demo").await;
+    bob.press("private words").await;
+    bob.shows("private words").await;
+    team.alice.does("user remove bob").await;
+    bob.closes().await;
+
+    let namesake = team.stranger("bob");
+    team.alice.pipe("user add bob --role member", namesake.public_key()).await.succeeds();
+    let mut namesake = namesake.open("attach demo").await;
+    namesake.press("hello").await;
+    namesake.shows("hello").await;
+    assert!(!namesake.received().contains("private"));
+}
+
+#[tokio::test]
 async fn a_new_role_shows_at_once_and_a_kick_restores_the_terminal() {
     let team = Team::start().await;
     team.alice.does("session new demo").await;

@@ -68,6 +68,13 @@ impl App {
         self.place = Place::Session(Box::new(Visit::new(arrival, &self.outlook, &mut self.errands)));
     }
 
+    /// Takes a notepad in place of the session's own, but only if nothing is being typed here.
+    pub fn adopt(&mut self, take: impl FnOnce() -> Option<Notepad>) {
+        if let Place::Session(visit) = &mut self.place {
+            visit.adopt(take);
+        }
+    }
+
     pub fn input(&mut self, input: Input) {
         match &mut self.place {
             Place::Lobby(lobby) => lobby.input(&input, &self.outlook, &mut self.errands),

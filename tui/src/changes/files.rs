@@ -6,7 +6,7 @@ use ratatui_core::text::{Line, Span};
 use crate::diff;
 use crate::pager::{Sheet, Viewport};
 use crate::terminal::Row;
-use crate::text::{justify, line_width};
+use crate::text::{self, justify, line_width, truncate};
 use crate::theme;
 
 #[derive(Default)]
@@ -114,8 +114,8 @@ fn entry(row: &LedgerRow, open: bool, owners: usize, width: usize) -> Line<'stat
     let path = Line::from_iter([
         mark,
         Span::styled(row.path.clone(), if open { theme::STRONG } else { theme::PLAIN }),
-        Span::styled(if row.outside_plan { " · outside the plan" } else { "" }, theme::WARN),
     ]);
+    let stray = Span::styled(if row.outside_plan { " · outside the plan" } else { "" }, theme::WARN);
     let risk = Span::styled(format!("{:>11}", format!("{} risk", row.risk)), theme::risk(row.risk));
     let facts = format!(
         "{:<8}  {:<9}  {:<owners$}  ",
@@ -124,5 +124,10 @@ fn entry(row: &LedgerRow, open: bool, owners: usize, width: usize) -> Line<'stat
         row.owner.to_string()
     );
     let full = Line::from_iter([Span::styled(facts, theme::MUTED), risk.clone()]);
-    justify(&path, &if line_width(&full) * 5 <= width * 3 { full } else { risk.into() }, width)
+    let beside = |right: &Line| width.saturating_sub(line_width(right) + text::width(&stray.content) + 2);
+    let fits =
+        line_width(&full) * 5 <= width * 3 && (!row.outside_plan || line_width(&path) <= beside(&full));
+    let right = if fits { full } else { risk.into() };
+    let path = truncate(&path, beside(&right).max(width / 4));
+    justify(&path.into_iter().chain([stray]).collect(), &right, width)
 }

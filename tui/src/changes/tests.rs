@@ -59,10 +59,10 @@ fn marking_moves_on_and_a_commit_is_confirmed() {
 #[test]
 fn a_file_that_no_step_promised_is_pointed_out_before_the_commit() {
     let mut stage = Stage::new("bob");
-    stage.ledger = vec![changed("notes.txt", 20)];
-    stage.ledger[0].0.outside_plan = true;
+    stage.ledger = vec![changed("notes.txt", 20), changed(&"long/".repeat(30), 20)];
+    stage.ledger.iter_mut().for_each(|(row, _)| row.outside_plan = true);
     stage.open(|_| ChangesScreen::default());
-    stage.shows("notes.txt · outside the plan").press("c").shows("/claim PATH");
+    stage.shows("notes.txt · outside the plan").shows("… · outside the plan").press("c").shows("/claim PATH");
 }
 
 #[test]

@@ -42,7 +42,9 @@ pub(super) fn read(
     match (own_revision.filter(|_| !names_revision), revision) {
         (Some(_), Some(revision)) => words.push(format!("--rev={revision}")),
         (Some(_), None) if !rest.contains("--help") => {
-            return Err(Unread::Wrong("there is no plan yet; ask for one with /plan".to_owned()));
+            return Err(Unread::Wrong(
+                "add --rev N, or if there is no plan yet, ask for one with /plan".to_owned(),
+            ));
         }
         _ => {}
     }

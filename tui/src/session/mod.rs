@@ -130,6 +130,17 @@ impl Visit {
         }
     }
 
+    pub fn adopt(&mut self, take: impl FnOnce() -> Option<Notepad>) {
+        if self.notepad.is_blank()
+            && self.layers.is_empty()
+            && self.dialog.is_none()
+            && let Some(notepad) = take()
+        {
+            self.notepad = notepad;
+            self.tell("What you had typed on another connection is here now.");
+        }
+    }
+
     fn close_dialog(&mut self) {
         if let Some(dialog) = self.dialog.take() {
             self.notepad.composer.history.remember(dialog.text());

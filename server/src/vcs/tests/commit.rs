@@ -123,7 +123,7 @@ fn a_subfolder_makes_the_first_commit_of_a_branch() {
         let commit = project.commit(&project.changes(|| project.write("sub/a", "1"))).unwrap().unwrap();
         assert_eq!((commit.branch, commit.paths), ("trunk".into(), vec!["a".into()]));
         assert_eq!(project.git("status --porcelain"), "?? other\n?? sub/mine\n");
-        assert_eq!(project.snapshots.uncommitted().unwrap()[0].0, "mine");
+        assert_eq!(Vec::from_iter(project.snapshots.checkout().unwrap().uncommitted.keys()), ["mine"]);
     }
 }
 

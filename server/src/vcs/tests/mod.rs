@@ -1,6 +1,7 @@
 //! A project in a temporary folder, and the real git program.
 
 mod commit;
+mod discount;
 mod repository;
 mod rollback;
 mod snapshots;
@@ -86,7 +87,7 @@ impl Project {
     fn changes(&self, work: impl FnOnce()) -> Vec<FileChange> {
         let before = self.snapshot(&[]);
         work();
-        self.snapshots.changes(&before, &self.snapshot(&[])).unwrap()
+        self.snapshots.changes(&before, &self.snapshot(&[]), &[]).unwrap()
     }
 }
 

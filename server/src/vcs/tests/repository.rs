@@ -38,7 +38,7 @@ fn looking_leaves_the_git_folder_untouched() {
         project.remove("gone");
     });
     let expected = [("edited".into(), Modified), ("gone".into(), Deleted), ("new/a".into(), Created)];
-    assert_eq!(project.snapshots.uncommitted().unwrap(), expected);
+    assert_eq!(project.snapshots.checkout().unwrap().uncommitted, expected.into());
     let brief = describe(&project.folder).unwrap();
     assert!(
         brief.starts_with("Branch: main\n") && brief.ends_with(" first\nUncommitted: edited, gone and new/a"),
@@ -128,14 +128,14 @@ fn a_git_file_counts_only_when_its_repository_agrees() {
     let (other, project) = (Project::committed(&[("a", "1")]), Project::with(&[]));
     project.write(".git", &format!("gitdir: {}\n", other.path(".git").display()));
     assert_eq!(describe(&project.folder), None);
-    assert_eq!(project.snapshots.uncommitted().unwrap(), []);
+    assert_eq!(project.snapshots.checkout().unwrap().uncommitted, [].into());
 
     git(&other.folder, "worktree add -q ../own");
     let own = other.home.path().join("own");
     fs::remove_file(own.join("a")).unwrap();
     assert_eq!(
-        Snapshots::open(other.home.path().join("s"), own).uncommitted().unwrap(),
-        [("a".into(), Deleted)]
+        Snapshots::open(other.home.path().join("s"), own).checkout().unwrap().uncommitted,
+        [("a".into(), Deleted)].into()
     );
 }
 

@@ -89,13 +89,16 @@ fn starting_or_ceasing_to_capture_a_file_is_no_change() {
         Project::with(&[(".gitignore", ".env\nout/\n"), (".env", "1"), ("out/a", "1"), ("b", "1")]);
     let without = project.snapshot(&[]);
     let with = project.snapshot(&strings(&[".env", "out/*"]));
-    assert_eq!(project.snapshots.changes(&without, &with).unwrap(), []);
-    assert_eq!(project.snapshots.changes(&with, &without).unwrap(), []);
+    assert_eq!(project.snapshots.changes(&without, &with, &[]).unwrap(), []);
+    assert_eq!(project.snapshots.changes(&with, &without, &[]).unwrap(), []);
 
     project.write(".gitignore", "b\n");
     project.reopen("");
     let swapped = project.snapshot(&[]);
-    assert_eq!(summary(&project.snapshots.changes(&without, &swapped).unwrap()), ["Modified .gitignore"]);
+    assert_eq!(
+        summary(&project.snapshots.changes(&without, &swapped, &[]).unwrap()),
+        ["Modified .gitignore"]
+    );
 }
 
 #[test]
@@ -108,7 +111,7 @@ fn kept_files_show_against_earlier_snapshots_even_after_a_restart() {
     }
     project.snapshots.edit(&strings(&["out/x/gone"]), || project.remove("out/x")).unwrap();
     project.reopen("");
-    let changes = project.snapshots.changes(&before, &project.snapshot(&[])).unwrap();
+    let changes = project.snapshots.changes(&before, &project.snapshot(&[]), &[]).unwrap();
     assert_eq!(
         summary(&changes),
         ["Modified a.env", "Created b.env", "Created out/new", "Deleted out/x/gone"]
@@ -190,12 +193,12 @@ fn pruning_drops_only_what_is_old_and_unwanted() {
         project.snapshot(&[])
     });
     project.snapshots.prune(&[], &[]).unwrap();
-    let change = project.snapshots.changes(&second, &third).unwrap();
+    let change = project.snapshots.changes(&second, &third, &[]).unwrap();
     let blobs = [&change[0].before, &change[0].after].map(|version| version.clone().unwrap().blob);
     project.snapshots.prune_before(std::slice::from_ref(&first), &blobs, Timestamp::MAX).unwrap();
-    assert!(project.snapshots.changes(&second, &latest).is_err());
+    assert!(project.snapshots.changes(&second, &latest, &[]).is_err());
     assert!(project.snapshots.diff(&change).is_ok());
-    assert!(project.snapshots.diff(&project.snapshots.changes(&first, &latest).unwrap()).is_ok());
+    assert!(project.snapshots.diff(&project.snapshots.changes(&first, &latest, &[]).unwrap()).is_ok());
 }
 
 #[test]
@@ -208,7 +211,7 @@ fn many_snapshots_share_few_packs() {
     };
     let taken: Vec<_> = (0..110).map(take).collect();
     assert!(fs::read_dir(project.home.path().join("store/objects/pack")).unwrap().count() < 100);
-    assert_eq!(summary(&project.snapshots.changes(&first, &taken[3]).unwrap()), ["Created a"]);
+    assert_eq!(summary(&project.snapshots.changes(&first, &taken[3], &[]).unwrap()), ["Created a"]);
 }
 
 #[test]

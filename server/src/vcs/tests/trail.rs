@@ -17,7 +17,7 @@ impl Project {
     }
 
     /// Each change's removed and added lines.
-    fn lines(&self, changes: &[FileChange]) -> Vec<String> {
+    pub(super) fn lines(&self, changes: &[FileChange]) -> Vec<String> {
         let diffs = self.snapshots.diff(changes).unwrap();
         diffs.iter().map(|(_, diff)| Vec::from_iter(diff.lines().skip(3)).join(" ")).collect()
     }
@@ -95,45 +95,4 @@ fn edits_too_large_to_hold_still_join_up() {
         project.edit("a", text);
     }
     assert_eq!(project.lines(&project.agents_changes(&start)), ["-old +new"]);
-}
-
-#[tokio::test]
-async fn what_git_checks_out_during_a_command_is_nobodys_change() {
-    for line in ["checkout -q other", "merge -q other", "reset -q --keep other", "rebase -q other"] {
-        let mut project =
-            Project::committed(&[("app/both", "main\n"), ("app/edited", "main\n"), ("app/gone", "")]);
-        project.git("checkout -q -b other");
-        ["app/both", "app/edited", "app/new", "outside"]
-            .iter()
-            .for_each(|path| project.write(path, "other\n"));
-        project.remove("app/gone");
-        project.git("add -A");
-        project.git("commit -q -m other");
-        project.git("checkout -q main");
-        project.reopen("app");
-
-        let start = project.snapshot(&[]);
-        let command = async {
-            project.git(line);
-            project.write("app/edited", "agent\n");
-            project.write("app/made", "agent\n");
-        };
-        project.snapshots.watch(command).await;
-        let (after_the_command, after_a_crash) =
-            (project.agents_changes(&start), project.agents_changes(&start));
-        assert_eq!(summary(&after_the_command), ["Modified edited", "Created made"], "{line}");
-        assert_eq!(after_a_crash, after_the_command);
-    }
-}
-
-#[tokio::test]
-async fn a_change_that_is_committed_during_its_command_stays_the_agents() {
-    let project = Project::committed(&[("a", "old\n")]);
-    let start = project.snapshot(&[]);
-    let command = async {
-        project.write("a", "agent\n");
-        project.git("commit -q -a -m early");
-    };
-    project.snapshots.watch(command).await;
-    assert_eq!(summary(&project.agents_changes(&start)), ["Modified a"]);
 }

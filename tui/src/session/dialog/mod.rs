@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use countersign_store::command::Command;
 use countersign_store::permission::Preview;
-use countersign_store::session::{Action, Answer, Ledger, PlanStatus, Question, Session};
+use countersign_store::session::{Action, Answer, Ledger, PlanStatus, Question, QuestionKind, Session};
 use countersign_store::text::MESSAGE_LIMIT;
 use countersign_store::{QuestionId, RevisionNumber};
 use ratatui_core::text::Line;
@@ -70,6 +70,9 @@ impl Dialog {
         choices: Vec<Choice>,
     ) -> Self {
         let (title, text, editor) = (title.to_owned(), text.to_owned(), Editor::new(MESSAGE_LIMIT));
+        // A command's output says what went wrong at its end.
+        let is_failure = matches!(&subject, Subject::Question(question)
+            if matches!(question.kind, QuestionKind::StepFailure | QuestionKind::ValidationFailure));
         Self {
             subject,
             title,
@@ -79,7 +82,7 @@ impl Dialog {
             selected: 0,
             editor,
             body: None,
-            top: 0,
+            top: if is_failure { usize::MAX } else { 0 },
             page: 1,
             ending: None,
         }
@@ -128,7 +131,7 @@ impl Dialog {
             Input::Key(Key::Up | Key::BackTab) => self.selected = (self.selected + count - 1) % count,
             Input::Key(Key::Down | Key::Tab) => self.selected = (self.selected + 1) % count,
             Input::Key(Key::PageUp) => self.top = self.top.saturating_sub(self.page),
-            Input::Key(Key::PageDown) => self.top += self.page,
+            Input::Key(Key::PageDown) => self.top = self.top.saturating_add(self.page),
             Input::Key(Key::Char(digit @ '1'..='9')) if self.is_numbered() && self.text().is_empty() => {
                 self.selected =
                     Some(*digit as usize - '1' as usize).filter(|&it| it < count).unwrap_or(self.selected);
