@@ -84,7 +84,8 @@ fn account(
         ("spared", &rollback.spared, "it has been edited since, or another file is in its way"),
     ];
     let rows = groups.into_iter().flat_map(|(verb, paths, why)| {
-        paths.iter().map(move |path| [verb.to_owned(), path.clone(), why.to_owned()])
+        let joint = if why.is_empty() { "" } else { " · " };
+        paths.iter().map(move |path| [verb.to_owned(), format!("{path}{joint}{why}")])
     });
     table(rows, "There is nothing left to roll back.")
 }

@@ -72,6 +72,18 @@ async fn a_removed_persons_draft_goes_with_them() {
 }
 
 #[tokio::test]
+async fn a_failure_opens_on_its_step_and_the_end_of_its_output() {
+    let team = Team::without_model().await;
+    team.alice.launch("demo", "# Try\n## Steps\n1. **Count**\n   - Run: `seq 1000 1099; false`\n").await;
+    team.alice.settled("demo").await;
+    let mut bob = team.bob.open_at("attach demo", 80, 24).await;
+    bob.press("<ctrl-o>").await;
+    for words in ["↑ pgup", "A step failed · Step 1 (Count)", "│ 1093", "│ 1099"] {
+        bob.shows(words).await;
+    }
+}
+
+#[tokio::test]
 async fn a_new_role_shows_at_once_and_a_kick_restores_the_terminal() {
     let team = Team::start().await;
     team.alice.does("session new demo").await;

@@ -25,7 +25,9 @@ impl Dialog {
             0 => Line::styled("↑ pgup", theme::MUTED),
             rows => Line::styled(format!("↓ {rows} more rows · pgdn"), theme::WARN),
         };
-        let title = Line::from(Span::styled(&self.title, theme::WARN.bold()));
+        let mut title = Line::from(Span::styled(&self.title, theme::WARN.bold()));
+        let scrolled_past = self.text.lines().next().filter(|_| self.top > 0);
+        title.extend(scrolled_past.map(|topic| Span::raw(format!(" · {topic}"))));
         let lines = [truncate(&title, columns)]
             .into_iter()
             .chain(body.iter().skip(self.top).take(self.page).cloned());
