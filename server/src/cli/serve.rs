@@ -83,6 +83,7 @@ impl Server {
         services.spawn(ssh::listen(hub.clone(), listener, host_key));
         services.spawn(config::watch(hub.clone()));
         services.spawn(hub.clone().expire_reviews());
+        services.spawn(hub.clone().recount_held_runs());
         services.spawn(hub.clone().rebuild_plan_files());
         services.spawn(hub.clone().prune_daily());
         println!("{greeting}\nlistening on {}", hub.address);

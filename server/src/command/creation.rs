@@ -40,10 +40,14 @@ pub(super) async fn create(
             "a session called {name} already exists; attach to it, or choose another name"
         )));
     }
-    let worktree = wanted.worktree.then(|| Worktree {
-        path: hub.sources.data.join("worktrees").join(format!("{name}-{:08x}", rand::random::<u32>())),
-        branch: vcs::worktree::branch_for(name.as_str()),
-    });
+    let mut worktree = None;
+    if wanted.worktree {
+        let (repository, session) = (workspace.path.clone(), name.clone());
+        worktree = Some(Worktree {
+            path: hub.sources.data.join("worktrees").join(format!("{name}-{:08x}", rand::random::<u32>())),
+            branch: blocking(move || vcs::worktree::new_branch(&repository, session.as_str())).await?,
+        });
+    }
     let situation = Situation {
         policy: hub.settings().policy(&workspace.path),
         roster: &hub.roster(),
@@ -75,7 +79,10 @@ pub(super) async fn delete(caller: &mut Caller<'_>, name: &SessionName, yes: boo
         return Err(Refusal::conflict(format!("{name} has work under way; `session stop {name}` first")));
     }
     if let Some(Worktree { path, .. }) = session.worktree.clone() {
-        let unsaved = format!("{name}'s worktree has uncommitted changes; commit or roll them back first");
+        let unsaved = format!(
+            "{name}'s worktree has uncommitted changes; commit them, roll them back, or discard them with git in {}",
+            path.display()
+        );
         let remove = move || {
             if !vcs::worktree::is_clean(&path)? {
                 return Err(Refusal::conflict(unsaved));

@@ -130,7 +130,8 @@ impl Hub {
         let login = format!("{}{}", ssh::INVITATION_PREFIX, hex::encode(rand::random::<[u8; 12]>()));
         let expires = Timestamp::now() + SignedDuration::from_hours(hours.into());
         let (what, stored) = (format!("invited {} as {}", invitation.name, invitation.role), login.clone());
-        self.change_people(actor, what, move |db| db.invite(&stored, &invitation, expires)).await?;
+        let inviter = actor.name.clone();
+        self.change_people(actor, what, move |db| db.invite(&inviter, &stored, &invitation, expires)).await?;
         Ok((login, expires))
     }
 }

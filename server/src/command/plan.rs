@@ -2,9 +2,9 @@
 
 use countersign_store::command::{PlanCommand, Text};
 use countersign_store::rules::{Approved, Choices, Verdict};
-use countersign_store::session::{Lack, ThreadId};
+use countersign_store::session::{Lack, Step, ThreadId};
 use countersign_store::text::list;
-use countersign_store::{Refusal, RevisionNumber, SessionName};
+use countersign_store::{ADD_A_MODEL, Refusal, RevisionNumber, SessionName};
 use serde_json::json;
 
 use super::caller::Caller;
@@ -36,6 +36,17 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: PlanCommand) -> Result
             caller.done(format!("Revision {revision} is discarded.")).await
         }
         PlanCommand::Request { session, users } => {
+            let (workspace, settings) =
+                (caller.session(&session).await?.session().workspace.clone(), caller.hub.settings());
+            let admitted = settings.people(&workspace.path);
+            if let Some(outsider) =
+                users.iter().find(|name| admitted.is_some_and(|people| !people.contains(name)))
+            {
+                return Err(Refusal::failed(format!(
+                    "{outsider} is not among the people of {}",
+                    workspace.name
+                )));
+            }
             let asked = caller.decide(&session, move |it, by| it.request_review(by, &users)).await?;
             caller.done(format!("Asked {} to review.", list(asked))).await
         }
@@ -94,6 +105,10 @@ async fn sequel(caller: &Caller<'_>, live: &LiveSession) -> String {
     } else if session.held_run().is_some() {
         let start =
             if caller.on_screen { "/execute".to_owned() } else { format!("run start {}", session.name) };
+        let needs_model = session.held_run().is_some_and(|run| run.steps.iter().any(Step::needs_model));
+        if needs_model && !caller.hub.settings().policy(&session.workspace.path).has_model {
+            return format!(" It is held, as its steps need a model: {ADD_A_MODEL}. Then `{start}`.");
+        }
         format!(" It is held until `{start}`.")
     } else if let Some(writer) = outcome::writer_ahead(caller, live).await {
         format!(" Its run is queued behind {writer}, which is changing this folder.")

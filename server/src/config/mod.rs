@@ -16,7 +16,7 @@ use std::path::Path;
 
 use countersign_store::permission::PermissionMode;
 use countersign_store::{Refusal, ReviewRules, plan, text};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 pub use self::change::Change;
 pub use self::file::ConfigFile;
@@ -32,6 +32,7 @@ use crate::{model, sandbox, ssh, tool};
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    #[serde(deserialize_with = "address_with_port")]
     pub listen: Option<String>,
     pub public_address: Option<String>,
     pub model: Option<model::Settings>,
@@ -130,6 +131,15 @@ impl Config {
     }
 }
 
+/// Checked now, since a mistake would otherwise show only as a server that does not come back.
+fn address_with_port<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let address = String::deserialize(deserializer)?;
+    match address.rsplit_once(':') {
+        Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(Some(address)),
+        _ => Err(de::Error::custom("listen must be a host and a port, such as 127.0.0.1:2222")),
+    }
+}
+
 /// The parser names Rust's types.
 fn in_plain_words(error: &toml::de::Error) -> String {
     let message = error.message().trim();
@@ -177,6 +187,7 @@ mod tests {
 
     #[test]
     fn no_approvals_at_all_is_refused() {
+        assert!(Config::parse("listen = 'nonsense'").unwrap_err().contains("a host and a port"));
         assert!(Config::parse("[review]\napprovals = 0\n").unwrap_err().starts_with("line 2"));
     }
 }

@@ -94,7 +94,7 @@ impl Settings {
     }
 
     /// Taking a limited workspace off the list leaves it to nobody, not to everybody.
-    fn people(&self, workspace: &Path) -> Option<&[UserName]> {
+    pub fn people(&self, workspace: &Path) -> Option<&[UserName]> {
         match self.site_at(workspace) {
             Some(site) => site.people.as_deref(),
             None => self.once_limited.iter().any(|limited| workspace.starts_with(limited)).then_some(&[]),

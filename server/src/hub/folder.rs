@@ -25,6 +25,8 @@ pub struct Folders(Mutex<HashMap<PathBuf, Arc<Folder>>>);
 pub struct Folder {
     pub snapshots: Arc<Snapshots>,
     pub lookout: Mutex<Weak<Lookout>>,
+    /// An older session's folder may hold today's workspace. Its pen then serves for both.
+    outer: Option<Arc<Folder>>,
     /// Waiters get it in the order that they came.
     pen: Arc<tokio::sync::Mutex<()>>,
     writer: Mutex<Option<SessionId>>,
@@ -36,22 +38,26 @@ pub struct Pen {
 }
 
 impl Folder {
+    fn outermost(&self) -> &Self {
+        self.outer.as_deref().map_or(self, Self::outermost)
+    }
+
     pub fn try_take(&self, writer: Option<SessionId>) -> Option<Pen> {
-        self.pen.clone().try_lock_owned().ok().map(|held| self.hand_to(writer, held))
+        self.outermost().pen.clone().try_lock_owned().ok().map(|held| self.hand_to(writer, held))
     }
 
     pub async fn take(self: Arc<Self>, writer: Option<SessionId>) -> Pen {
-        self.hand_to(writer, self.pen.clone().lock_owned().await)
+        self.hand_to(writer, self.outermost().pen.clone().lock_owned().await)
     }
 
     fn hand_to(&self, writer: Option<SessionId>, held: OwnedMutexGuard<()>) -> Pen {
-        *lock(&self.writer) = writer;
+        *lock(&self.outermost().writer) = writer;
         Pen { _held: held }
     }
 
     /// The name of the session that last took the pen, unless a command did.
     pub fn writer(&self, hub: &Hub) -> Option<String> {
-        let id = (*lock(&self.writer))?;
+        let id = (*lock(&self.outermost().writer))?;
         hub.sessions.summary(id).map(|summary| summary.name.to_string())
     }
 
@@ -70,11 +76,15 @@ impl Folder {
 
 impl Hub {
     pub fn folder(&self, path: &Path) -> Arc<Folder> {
+        let holders = self.workspaces(&self.settings()).into_iter();
+        let outer = holders.filter(|other| path != other && path.starts_with(other)).min();
+        let outer = outer.map(|outer| self.folder(&outer));
         let open = || {
             let snapshots = Arc::new(Snapshots::open(self.kept_for("snapshots", path), path.to_owned()));
             Arc::new(Folder {
                 snapshots,
                 lookout: Mutex::default(),
+                outer,
                 pen: Arc::default(),
                 writer: Mutex::default(),
             })

@@ -2,10 +2,10 @@
 
 mod directory;
 mod drift;
-mod expiry;
 mod lifecycle;
 mod plan_files;
 mod scribe;
+mod sweep;
 mod task;
 mod workers;
 
@@ -129,5 +129,5 @@ impl LiveSession {
 }
 
 pub fn gone() -> Refusal {
-    Refusal::failed("the session has been deleted")
+    Refusal::failed("the session has been deleted, or is no longer open to you")
 }

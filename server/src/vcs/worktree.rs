@@ -9,8 +9,19 @@ use super::git::records;
 use super::repository::{Repository, named_in};
 use super::{Error, Result};
 
+/// A branch that does not exist yet: a renamed or deleted session may have left one of this name.
+pub fn new_branch(repository: &Path, session: &str) -> Result<String> {
+    let (repository, stem) = (Repository::whole(repository)?, branch_for(session));
+    let (mut branch, mut number) = (stem.clone(), 1);
+    while repository.resolve(&format!("refs/heads/{branch}"))?.is_some() {
+        number += 1;
+        branch = format!("{stem}-{number}");
+    }
+    Ok(branch)
+}
+
 /// Git refuses some dots that a session's name may have.
-pub fn branch_for(session: &str) -> String {
+pub(super) fn branch_for(session: &str) -> String {
     let refused = session.contains("..") || session.ends_with('.') || session.ends_with(".lock");
     format!("countersign/{}", if refused { session.replace('.', "-") } else { session.to_owned() })
 }

@@ -26,7 +26,7 @@ pub enum UserCommand {
         #[arg(long)]
         role: Role,
         /// How long it stays valid
-        #[arg(long, default_value_t = 72)]
+        #[arg(long, default_value_t = 72, value_parser = clap::value_parser!(u16).range(1..))]
         hours: u16,
     },
     /// List people, their roles and their keys

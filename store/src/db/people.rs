@@ -76,7 +76,8 @@ impl Writer<'_> {
         self.change_person(name, "DELETE FROM people WHERE name = ?1", &[])
     }
 
-    /// No change may leave the server without an admin who can log in.
+    /// No change may leave the server without an admin who can log in. Whoever stops being an admin
+    /// takes their open invitations with them, or one of those would let them back in.
     fn change_person(&self, name: &UserName, sql: &str, values: &[&str]) -> Result<(), Error> {
         let has_admin = |roster: &Roster| roster.admins().any(|admin| !admin.keys.is_empty());
         let before = self.roster()?;
@@ -88,7 +89,11 @@ impl Writer<'_> {
         }
         before.known(name)?;
         self.0.0.execute(sql, rusqlite::params_from_iter([name.as_str()].iter().chain(values)))?;
-        if has_admin(&before) && !has_admin(&self.roster()?) {
+        let after = self.roster()?;
+        if after.admins().all(|admin| admin.name != *name) {
+            self.0.0.execute("DELETE FROM invitations WHERE inviter = ?", [name.as_str()])?;
+        }
+        if has_admin(&before) && !has_admin(&after) {
             return Err(Refusal::failed(format!(
                 "{name} is the last admin; make someone else an admin first"
             ))
@@ -100,14 +105,16 @@ impl Writer<'_> {
     /// A new invitation replaces that person's last. Only the login's hash is kept.
     pub fn invite(
         &self,
+        inviter: &UserName,
         login: &str,
         Invitation { name, role }: &Invitation,
         expires: Timestamp,
     ) -> Result<(), Error> {
         self.check_newcomer(name, *role)?;
         self.0.0.execute("DELETE FROM invitations WHERE person = ?", [name.as_str()])?;
-        let values = params![link(&[], login), name.as_str(), role.to_string(), expires.as_second()];
-        self.0.0.execute("INSERT INTO invitations VALUES (?, ?, ?, ?)", values)?;
+        let values =
+            params![link(&[], login), name.as_str(), role.to_string(), expires.as_second(), inviter.as_str()];
+        self.0.0.execute("INSERT INTO invitations VALUES (?, ?, ?, ?, ?)", values)?;
         Ok(())
     }
 

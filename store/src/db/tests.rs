@@ -181,7 +181,7 @@ async fn an_invitation_works_once_until_it_expires_or_is_taken_back() {
     let (now, expiry) = (Timestamp::UNIX_EPOCH, Timestamp::UNIX_EPOCH + SignedDuration::from_hours(1));
     for person in ["rita", "ravi"] {
         let invitation = Invitation { name: name(person), role: Role::Reviewer };
-        store.write(move |db| db.invite(person, &invitation, expiry)).await.unwrap();
+        store.write(move |db| db.invite(&name("alice"), person, &invitation, expiry)).await.unwrap();
     }
     store.write(|db| db.remove_person(&name("ravi"))).await.unwrap();
     let accept = |login: &'static str, at| store.write(move |db| db.accept(login, key(login), at));

@@ -33,7 +33,8 @@ impl Decision<'_> {
             return self.too_late(actor, id, action, text);
         };
         let seconded = (question.proposal.as_ref())
-            .filter(|first| first.action == action && (text.is_empty() || text == first.text));
+            .filter(|first| first.action == action && (text.is_empty() || text == first.text))
+            .filter(|first| self.roster.person(&first.by).is_some_and(|giver| giver.role >= action.role()));
         let text = seconded.filter(|_| action.needs_text()).map_or(text, |first| first.text.clone());
         self.need_open_session()?;
         self.check_answer(&question, action, &text)?;

@@ -78,7 +78,7 @@ impl Decision<'_> {
 
     pub(super) fn expire_review(&mut self) {
         if let Some(pending) = self.session.review.pending()
-            && self.policy.review.expiry(pending.at).is_some_and(|expiry| expiry <= self.now)
+            && self.policy.review.expiry(pending.since).is_some_and(|expiry| expiry <= self.now)
         {
             self.happened(ReviewEvent::PlanSkipped { revision: pending.number });
         }

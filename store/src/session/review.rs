@@ -33,7 +33,8 @@ pub struct Review {
 pub struct Revision {
     pub number: RevisionNumber,
     pub seq: Seq,
-    pub at: Timestamp,
+    /// When it came up for review, or came back.
+    pub since: Timestamp,
     pub hash: String,
     pub title: String,
     pub drafter: Drafter,

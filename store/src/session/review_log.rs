@@ -33,7 +33,7 @@ impl Review {
         self.revisions.push(Arc::new(Revision {
             number: proposal.revision,
             seq,
-            at,
+            since: at,
             hash: proposal.plan.hash.clone(),
             title: proposal.plan.title.clone(),
             drafter: proposal.drafter,
@@ -85,6 +85,9 @@ impl Session {
             }),
             ReviewEvent::ApprovalWithdrawn { revision: number } => {
                 review.amend(|revision| {
+                    if revision.status == PlanStatus::Approved {
+                        revision.since = self.updated;
+                    }
                     revision.approvals.retain(|approval| Some(&approval.by) != by);
                     revision.endorsed &= !by.is_some_and(|by| revision.authors.contains(by));
                 });

@@ -128,7 +128,7 @@ impl Step {
         }
     }
 
-    pub(crate) fn needs_model(&self) -> bool {
+    pub fn needs_model(&self) -> bool {
         matches!(self.task, Task::Agent { .. })
     }
 

@@ -131,7 +131,7 @@ impl Session {
             PlanStatus::Pending => Some(Waiting::Review {
                 revision,
                 title,
-                since: latest.at,
+                since: latest.since,
                 authors,
                 approvals: latest.approvers(),
                 requested: latest.requested.clone(),

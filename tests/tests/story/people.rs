@@ -47,6 +47,19 @@ async fn an_open_invitation_is_listed_apart_and_can_be_replaced_or_taken_back() 
 }
 
 #[tokio::test]
+async fn an_admins_open_invitations_end_with_their_role() {
+    let team = Team::without_model().await;
+    team.alice.does("user invite carl --role member").await;
+    for (admin, ending) in [(&team.bob, "user remove bob"), (&team.rita, "user role rita member")] {
+        team.alice.does(&format!("user role {} admin", admin.name)).await;
+        let invitation = admin.json("user invite back --role admin").await;
+        team.alice.does(ending).await;
+        assert!(team.stranger(invitation["login"].as_str().unwrap()).log_in().await.is_none(), "{ending}");
+    }
+    team.alice.run("user list").await.prints("carl");
+}
+
+#[tokio::test]
 async fn keys_are_added_and_removed_one_by_one() {
     let team = Team::without_model().await;
     let laptop = team.stranger("bob");

@@ -215,6 +215,19 @@ async fn an_approvers_note_can_come_on_standard_input() {
 }
 
 #[tokio::test]
+async fn a_workspace_inside_an_older_sessions_folder_shares_its_one_writer() {
+    let mut team = Team::without_model().await;
+    team.project.write("inner/file", "");
+    team.alice.submit("old", &commands(&[LINGER])).await;
+    team.restart_with("--workspace inner").await;
+    team.alice.submit("new", TALLY).await;
+    team.rita.does("plan approve old --rev 1").await;
+    lingers(&team).await;
+
+    team.rita.run("plan approve new --rev 1").await.prints("queued behind old");
+}
+
+#[tokio::test]
 async fn an_approval_says_whether_its_run_is_queued() {
     let team = Team::without_model().await;
     team.alice.submit("first", &commands(&[LINGER])).await;

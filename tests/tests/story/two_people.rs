@@ -1,6 +1,6 @@
 //! Stricter review rules, under which nobody changes the workspace alone.
 
-use countersign_tests::{Reply, Team};
+use countersign_tests::{Reply, Team, eventually};
 use serde_json::json;
 
 use crate::plans::{GREETING, TALLY, commands};
@@ -146,4 +146,30 @@ async fn screens_and_commands_stop_counting_someone_who_may_no_longer_review() {
     session.shows("1 of 2 approvals (bob)").await;
     assert_eq!(team.alice.json("inbox").await[0]["approvals"], json!(["bob"]));
     assert_eq!(team.bob.json("inbox").await, json!([]));
+}
+
+#[tokio::test]
+async fn a_held_run_that_nobody_has_opened_since_a_restart_is_recounted() {
+    let mut team = Team::without_model().await;
+    team.alice.submit("demo", TALLY).await;
+    team.bob.does("plan approve demo --rev 1 --hold").await;
+    team.restart().await;
+
+    team.alice.does("user remove bob").await;
+    eventually("it is back in review", async || team.rita.does("inbox").await.contains("waits for review"))
+        .await;
+}
+
+#[tokio::test]
+async fn half_an_answer_stops_counting_when_its_giver_may_no_longer_give_it() {
+    let team = Team::with_config(TWO_APPROVALS).await;
+    team.alice.submit("demo", "# Fail\n## Steps\n1. **Try**\n   - Run: `false`\n").await;
+    team.rita.does("plan approve demo --rev 1").await;
+    team.bob.does("plan approve demo --rev 1").await;
+    team.bob.answer("demo", "step_failure", "modify 'do more'").await.succeeds();
+
+    team.alice.does("user role bob viewer").await;
+    team.alice.answer("demo", "step_failure", "modify 'do more'").await.succeeds();
+    assert_eq!(team.vic.settled("demo").await["questions"][0]["kind"], "step_failure");
+    assert!(team.model.requests().is_empty());
 }

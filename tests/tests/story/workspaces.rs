@@ -120,6 +120,7 @@ async fn a_limited_workspace_stays_closed_once_it_is_no_longer_listed() {
     let config = format!("[workspaces.vault]\npath = \"{}\"\npeople = [\"alice\"]", vault.path.display());
     let mut team = Team::on(machine, &config).await;
     team.alice.does("session new secret --workspace vault").await;
+    team.alice.run("plan request secret bob").await.fails(1, "not among the people of vault");
 
     team.reconfigure("").await;
     team.bob.run("session show secret").await.fails(1, "there is no session");
@@ -136,4 +137,12 @@ async fn any_session_name_gets_a_branch_that_git_takes() {
         let session = team.bob.json(&format!("session new {name} --worktree")).await;
         assert_eq!(session["branch"], format!("countersign/{branch}"));
     }
+}
+
+#[tokio::test]
+async fn a_new_worktree_never_takes_over_an_earlier_sessions_branch() {
+    let team = Team::without_model().await;
+    team.bob.does("session new demo --worktree").await;
+    team.bob.does("session rename demo old").await;
+    assert_eq!(team.bob.json("session new demo --worktree").await["branch"], "countersign/demo-2");
 }

@@ -58,7 +58,8 @@ CREATE TABLE invitations (
     login_hash BLOB PRIMARY KEY,
     person     TEXT NOT NULL COLLATE NOCASE,
     role       TEXT NOT NULL,
-    expires    INTEGER NOT NULL
+    expires    INTEGER NOT NULL,
+    inviter    TEXT NOT NULL COLLATE NOCASE
 ) STRICT;
 
 -- Their sessions stay closed when the configuration no longer lists them.

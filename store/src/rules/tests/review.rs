@@ -110,6 +110,18 @@ fn a_prompt_reaches_the_agent_and_leaves_the_review_open_and_chat_does_not_reach
 }
 
 #[test]
+fn a_held_run_that_returns_to_review_has_its_full_time_again() {
+    let mut team = Team::new();
+    team.policy.review.expire_minutes = 60.try_into().ok();
+    team.draft(EDIT);
+    team.approve_with("rita", hold()).unwrap();
+    team.now += SignedDuration::from_hours(2);
+    team.policy.review.approvals = 2.try_into().unwrap();
+    team.decide(|_| ());
+    assert_eq!(team.plan_status(), PlanStatus::Pending);
+}
+
+#[test]
 fn a_review_outlives_a_crash_and_expires_only_if_configured_to() {
     let mut team = Team::new();
     team.draft(EDIT);
