@@ -33,6 +33,9 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// What the text of a reply ends with, if the model did not get to finish it.
+    pub const CUT_NOTE: &str = "[The reply was cut here, at the model's output limit.]";
+
     pub fn text(&self) -> String {
         let texts = self.blocks.iter().filter_map(|block| match block {
             Block::Text(text) => Some(text.as_str()),

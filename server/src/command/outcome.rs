@@ -10,9 +10,12 @@ use serde_json::json;
 use super::caller::Caller;
 use crate::session::LiveSession;
 
-/// The last of each kind of thing that came of a turn.
+/// What came of a turn.
 #[derive(Default)]
 struct Outcome {
+    /// Whole answers. There are several if someone else asked before the turn was over.
+    answers: Vec<String>,
+    /// The latest words since then, which came with calls.
     reply: Option<String>,
     planned: bool,
     run: Option<String>,
@@ -22,8 +25,9 @@ struct Outcome {
 impl Outcome {
     fn add(&mut self, turn: ThreadId, entry: &Entry) {
         match &entry.event {
-            Event::Turn(TurnEvent::Replied { thread, .. }) if *thread == turn => {
+            Event::Turn(TurnEvent::Replied { thread, reply, .. }) if *thread == turn => {
                 (self.reply, self.failure) = (entry.narrate().or(self.reply.take()), None);
+                self.answers.extend(self.reply.take_if(|_| reply.calls().next().is_none()));
             }
             Event::Turn(TurnEvent::TurnEnded { thread, cause }) if *thread == turn => {
                 match (cause, &entry.by) {
@@ -55,7 +59,8 @@ pub(super) async fn print(
     }
     let (mut outcome, settled) = (Outcome::default(), |session: &Session| session.state() != State::Working);
     let session = follow(caller, live, since, settled, |entry| outcome.add(thread, &entry)).await?;
-    let Outcome { reply, planned, run, failure } = outcome;
+    let Outcome { answers, reply, planned, run, failure } = outcome;
+    let reply = answers.into_iter().chain(reply).reduce(|earlier, later| earlier + "\n\n" + &later);
     if let Some(reason) = failure {
         return Err(Refusal::failed(reason));
     }

@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 use super::Progress;
 use super::failure::Failure;
 
-const CUT_NOTE: &str = "[The reply was cut here, at the model's output limit.]";
 const BYTES_PER_TOKEN: u64 = 4;
 /// The most that one reply may hold, in bytes: about eight times what any model writes.
 pub(super) const REPLY_LIMIT: usize = 4 * 1024 * 1024;
@@ -157,8 +156,8 @@ impl<'a> Draft<'a> {
             return Err(Failure::OutputLimit);
         }
         match self.blocks.last() {
-            Some(Block::Text(_)) => self.text(&format!("\n\n{CUT_NOTE}")),
-            _ => self.text(CUT_NOTE),
+            Some(Block::Text(_)) => self.text(&format!("\n\n{}", Reply::CUT_NOTE)),
+            _ => self.text(Reply::CUT_NOTE),
         }
         Ok(())
     }

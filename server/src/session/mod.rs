@@ -78,11 +78,12 @@ impl LiveSession {
         self.order(actor, Urgency::Ordinary, rule).await
     }
 
-    /// Ends the turn or run, and every background job. Says whether there was a turn or run.
+    /// Ends the turn or run, and every background job. Says whether there was any.
     pub async fn stop(&self, actor: &Actor) -> Result<bool, Refusal> {
         let stopped = self.order(actor, Urgency::Stop, |decision, by| decision.stop(by)).await?;
+        let had_jobs = self.toolbox.has_jobs();
         self.toolbox.end_jobs();
-        Ok(stopped)
+        Ok(stopped || had_jobs)
     }
 
     /// The first stop lets the steps under way finish. A second does not wait.

@@ -40,6 +40,12 @@ struct Background {
     _task: AbortOnDropHandle<()>,
 }
 
+impl Background {
+    fn is_running(&self) -> bool {
+        self.progress.borrow().ending.is_none()
+    }
+}
+
 #[derive(Default)]
 struct Progress {
     unread: String,
@@ -80,7 +86,7 @@ impl Jobs {
         job: Job,
     ) -> Tried {
         let mut kept = lock(&self.kept);
-        if kept.values().filter(|job| job.progress.borrow().ending.is_none()).count() >= RUNNING_LIMIT {
+        if kept.values().filter(|job| job.is_running()).count() >= RUNNING_LIMIT {
             return Err(Stop::Failed(format!(
                 "{RUNNING_LIMIT} background jobs is the limit; stop one first."
             )));
@@ -114,6 +120,10 @@ impl Jobs {
         };
         lock(&self.kept).remove(&id);
         Ok(state)
+    }
+
+    pub(super) fn any_running(&self) -> bool {
+        lock(&self.kept).values().any(Background::is_running)
     }
 
     pub(super) fn end_all(&self) {

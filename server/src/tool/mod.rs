@@ -107,6 +107,10 @@ impl Toolbox {
         self.jobs.end_all();
     }
 
+    pub fn has_jobs(&self) -> bool {
+        self.jobs.any_running()
+    }
+
     async fn dispatch(&self, call: &Call, terms: &Terms, on_output: impl FnMut(&str) + Send) -> Tried {
         let Some(tool) = Tool::named(&call.tool) else {
             return match terms.access {

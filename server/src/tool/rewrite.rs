@@ -46,7 +46,12 @@ impl Desk {
         let old = file.as_ref().map(|file| file.text.as_str());
         let new = compose(old)?;
         if old == Some(&new) {
-            return Ok(Output::done(format!("{target} already has this content.")));
+            let ends = if new.contains('\r') {
+                " Its CR line ends are kept; a command can convert them."
+            } else {
+                ""
+            };
+            return Ok(Output::done(format!("{target} already has this content.{ends}")));
         }
         let (bytes, kind, wish, deed) = match &file {
             Some(file) => (file.encode(&new)?, ChangeKind::Modified, "Change", "Changed"),

@@ -15,6 +15,10 @@ const ARGUMENT_DEPTH: usize = 64;
 impl Decision<'_> {
     pub(super) fn take_reply(&mut self, thread: ThreadId, heard: Seq, reply: Reply) {
         let text = reply.text();
+        let is_first = self.session.thread(thread).is_some_and(|thread| thread.requests == 0);
+        if is_first && text.trim().is_empty() && reply.calls().next().is_none() {
+            self.notice("The model's reply was empty.".to_owned());
+        }
         self.happened(TurnEvent::Replied { thread, heard, reply: storable(reply) });
         self.keep_goal_draft(thread, &text);
     }
@@ -36,6 +40,19 @@ impl Decision<'_> {
         let (tool, label) = (open.call.tool.clone(), open.call.label());
         self.withdraw_questions(|question| question.about == About::Call { thread, call: id.clone() });
         self.happened(TurnEvent::CallEnded { thread, call: id.clone(), tool, label, output });
+    }
+
+    /// A message that has come meanwhile may forbid what the rest of the reply would change.
+    pub(super) fn finish_call(&mut self, id: ThreadId, call: &CallId, output: Output) {
+        let addressed = self.session.thread(id).filter(|thread| thread.unanswered().next().is_some());
+        // These go first, as each would begin the moment that the one before it ended.
+        for open in addressed.map(|thread| thread.calls.clone()).unwrap_or_default() {
+            if open.call.id != *call && !open.call.only_reads() && open.began.is_none() {
+                let reason = "Not run, as a message came first. Call it again if it is still wanted.";
+                self.end_call(id, &open.call.id, Output::refused(reason));
+            }
+        }
+        self.end_call(id, call, output);
     }
 
     /// Every call gets a result, or providers refuse the conversation from then on.

@@ -94,7 +94,7 @@ impl Decision<'_> {
             }
             Report::Noted { thread, call, note } => self.take_note(thread, &call, note),
             Report::TurnFailed { thread, reason } => self.cut_turn(None, thread, Cause::Failed(reason)),
-            Report::CallEnded { thread, call, output } => self.end_call(thread, &call, output),
+            Report::CallEnded { thread, call, output } => self.finish_call(thread, &call, output),
             Report::Petitioned { thread, call, petition } => self.ask_leave(thread, call, petition),
             Report::AskedUser { thread, call, text, options } => self.ask_user(thread, call, text, options),
             Report::Drafted { thread, call, submission } => self.hand_over(thread, &call, submission),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Remark, Run, Session, Thread, ThreadId, add_new, briefing};
 use crate::UserName;
-use crate::chat::{CallId, Ending, Message, Output};
+use crate::chat::{CallId, Ending, Message, Output, Reply};
 use crate::event::{Cause, TurnEvent};
 use crate::text::headline;
 
@@ -67,7 +67,11 @@ impl Session {
                 let thread = self.thread_mut(*id);
                 if !thread.awake {
                     let failure = thread.stumble.as_ref().map(|stumble| briefing::stumbled(&stumble.label));
-                    self.turn_over(*id, reply.text(), failure);
+                    let text = reply.text();
+                    let cut = text
+                        .ends_with(Reply::CUT_NOTE)
+                        .then(|| "its reply was cut at the model's output limit".to_owned());
+                    self.turn_over(*id, text, failure.or(cut));
                 }
             }
             TurnEvent::CallEnded { thread, call, output, .. } => self.call_ended(*thread, call, output),

@@ -1,5 +1,6 @@
 //! Talking to the agent: modes, permissions, interruptions and a provider that fails.
 
+use countersign_store::chat;
 use countersign_tests::{Reply, Team};
 use serde_json::json;
 
@@ -121,6 +122,48 @@ async fn background_jobs_end_with_build_mode() {
 
     team.alice.does("session mode demo plan").await;
     has_died(&team).await;
+}
+
+#[tokio::test]
+async fn a_stop_that_ends_only_a_background_job_says_that_it_stopped() {
+    let team = building(NOTHING_ASKS).await;
+    team.model.will([Reply::call("bash", json!({ "command": LINGER, "background": true }))]);
+    team.alice.does("ask demo --wait serve it").await;
+    lingers(&team).await;
+
+    team.alice.run("session stop demo").await.prints("Stopped.");
+    has_died(&team).await;
+}
+
+#[tokio::test]
+async fn whoever_waits_gets_their_answer_though_someone_else_asks_meanwhile() {
+    let team = Team::start().await;
+    let first = team.model.hold();
+    team.model.will([Reply::text("For bob.")]);
+    let meanwhile = async {
+        team.model.hears("one thing").await;
+        team.bob.does("ask demo another").await;
+        first.text("For alice.");
+        first.finish();
+    };
+    let (printed, ()) = tokio::join!(team.alice.does("ask demo --new --wait one thing"), meanwhile);
+    assert_eq!(printed.trim_end(), "For alice.\n\nFor bob.");
+}
+
+#[tokio::test]
+async fn an_empty_reply_is_said_to_be_empty() {
+    let team = Team::start().await;
+    team.model.will([Reply::text("")]);
+    assert!(team.alice.run("ask demo --new --wait hello").await.stderr.contains("reply was empty"));
+}
+
+#[tokio::test]
+async fn a_step_whose_last_reply_was_cut_short_fails() {
+    let team = Team::start().await;
+    team.model.will([Reply::text(&format!("I will now\n\n{}", chat::Reply::CUT_NOTE))]);
+    team.alice.launch("demo", "# Tidy\nTidy the shop.\n").await;
+    let question = team.vic.settled("demo").await["questions"][0]["text"].take();
+    assert!(question.as_str().unwrap().contains("output limit"), "{question}");
 }
 
 #[tokio::test]

@@ -23,6 +23,7 @@ pub(super) fn spans(text: &str, base: Style) -> Vec<Span<'static>> {
     for (event, bytes) in Parser::new_ext(&source, Options::ENABLE_STRIKETHROUGH).into_offset_iter() {
         let written = &source[bytes.clone()];
         match event {
+            Event::Start(Tag::Emphasis | Tag::Strong) if is_in_a_word(&source, &bytes) => {}
             Event::Start(Tag::Emphasis) => looks.enclose(bytes, 1, theme::EMPHASIS),
             Event::Start(Tag::Strong) => looks.enclose(bytes, 2, theme::STRONG),
             Event::Start(Tag::Strikethrough) if written.starts_with("~~") => {
@@ -54,6 +55,14 @@ pub(super) fn spans(text: &str, base: Style) -> Vec<Span<'static>> {
     }
     looks.hide(0..LEAD.len());
     looks.spans(&source)
+}
+
+/// The marks in `pkg/__init__.py`, `src/**/*.rs` and `2*3*4` are no emphasis.
+fn is_in_a_word(source: &str, marked: &Range<usize>) -> bool {
+    let (before, after) = (source[..marked.start].trim_end_matches(['*', '_']), &source[marked.end..]);
+    before.ends_with(|last: char| last == '/' || last.is_ascii_alphanumeric())
+        || source[marked.clone()].trim_end_matches('*').ends_with('/') && after.starts_with(['/', '.', '*'])
+        || after.strip_prefix('.').is_some_and(|extension| extension.starts_with(char::is_lowercase))
 }
 
 /// Where to cut the start of a long line: at its last space, outside code and emphasis if possible.

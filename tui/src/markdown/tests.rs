@@ -88,3 +88,14 @@ proptest! {
         prop_assert_eq!(stream.rows(), whole);
     }
 }
+
+#[test]
+fn the_marks_in_paths_and_sums_are_shown() {
+    let shown =
+        |text| inline::spans(text, theme::PLAIN).iter().map(|span| span.content.as_ref()).collect::<String>();
+    for text in ["pkg/__init__.py", "see __init__.py", "src/**/*.rs or lib/**/*.py", "**/a and **/b", "2*3*4"]
+    {
+        assert_eq!(shown(text), text);
+    }
+    assert_eq!(shown("**All** of *src/*, **a**/b."), "All of src/, a/b.");
+}

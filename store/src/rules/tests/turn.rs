@@ -28,6 +28,14 @@ fn plan_mode_holds_from_the_next_call_and_the_ledger_sees_the_last() {
 }
 
 #[test]
+fn a_prompt_is_heard_before_the_next_call_of_the_same_reply() {
+    let mut team = in_a_call(Team::building());
+    team.ask("bob", "leave b alone");
+    team.settle();
+    assert_eq!((team.writes("a"), team.writes("b")), (1, 0));
+}
+
+#[test]
 fn build_mode_holds_from_the_next_call() {
     let mut team = in_a_call(Team::new());
     team.mode("bob", Mode::Build).unwrap();

@@ -66,7 +66,9 @@ impl Dialog {
             self.editor.set_prompt(Line::styled("   │ ", theme::MUTED));
             self.editor.set_placeholder(match answer {
                 Some(Action::Reply) => "Your answer",
-                Some(Action::Modify) => "What should the agent do instead?",
+                Some(Action::Modify) => {
+                    "What should it do instead? This replaces a failed step's Files and Check"
+                }
                 _ => "Say why, if you like",
             });
             panel.append(Panel::of(self.editor.view(size.width, 3)));
