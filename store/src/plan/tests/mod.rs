@@ -125,7 +125,7 @@ fn the_tool_takes_what_models_really_send() {
 
 fn jumble() -> impl Strategy<Value = String> {
     let pieces = "\n¦\n¦\n\n¦\n## Steps\n¦\n### ¦\n#### ¦\n## Verification\n¦\n## Questions\n¦\n1. ¦\n2) ¦\n   - ¦\n- [ ] ¦\t¦> ¦Step 2: ¦\
-                  Phase 1¦Run: ¦Check: ¦Files: ¦`a b`¦`¦**¦_¦(after 2)¦(after ¦1-3¦)¦```¦<!--¦-->¦|a|b|\n|-|-|\n¦|¦---\n¦é¦İ¦—¦/¦.¦: ";
+                  Phase 1¦Run: ¦Check: ¦Files: ¦`a b`¦`¦**¦_¦(after 2)¦(after ¦1-3¦)¦```¦<!--¦-->¦|a|b|\n|-|-|\n¦|¦---\n¦é¦İ¦—¦/¦.¦: ¦\no\t¦\n**2. ¦\n1\u{fe0f}\u{20e3}¦\\¦ “¦&gt;";
     let piece = prop_oneof![9 => prop::sample::select(pieces.split('¦').collect::<Vec<_>>()).prop_map(str::to_owned), 1 => ".{1,3}"];
     prop::collection::vec(piece, 1..60).prop_map(|pieces| format!("x\n## Steps\n{}", pieces.concat()))
 }
