@@ -39,7 +39,8 @@ pub(super) async fn claim(
         return caller.done("That is not among the agent's changes, so there is nothing to claim.").await;
     }
     // The ledger holds the only way back to that version.
-    if let Some(path) = paths.iter().find(|path| session.ledger.is_rolled_back(path)) {
+    let rolled_back = session.ledger.rolled_back();
+    if let Some(path) = paths.iter().find(|path| rolled_back.contains(path.as_str())) {
         return Err(Refusal::conflict(format!(
             "{path} has been rolled back; `undo {name}` brings it back, then claim it"
         )));

@@ -32,7 +32,7 @@ pub(super) async fn settings(
 fn too_few_approvers(hub: &Hub) -> Option<String> {
     let (settings, roster) = (hub.settings(), hub.roster());
     settings.sites.iter().find_map(|site| {
-        let admitted = |name| site.people.as_ref().is_none_or(|people| people.contains(name));
+        let admitted = |name| settings.admits(&site.workspace.path, name);
         let able = roster.people.iter().filter(|it| roster.counts(&it.name) && admitted(&it.name)).count();
         let who = match able {
             0 => "nobody".to_owned(),

@@ -4,7 +4,7 @@ use countersign_store::command::{PlanCommand, Text};
 use countersign_store::rules::{Approved, Choices, Verdict};
 use countersign_store::session::{Lack, Step, ThreadId};
 use countersign_store::text::list;
-use countersign_store::{ADD_A_MODEL, Refusal, RevisionNumber, SessionName};
+use countersign_store::{ADD_A_MODEL, Refusal, RevisionNumber, SessionName, UserName};
 use serde_json::json;
 
 use super::caller::Caller;
@@ -35,21 +35,7 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: PlanCommand) -> Result
             let revision = caller.decide(&session, move |it, by| it.discard(by, rev)).await?;
             caller.done(format!("Revision {revision} is discarded.")).await
         }
-        PlanCommand::Request { session, users } => {
-            let (workspace, settings) =
-                (caller.session(&session).await?.session().workspace.clone(), caller.hub.settings());
-            let admitted = settings.people(&workspace.path);
-            if let Some(outsider) =
-                users.iter().find(|name| admitted.is_some_and(|people| !people.contains(name)))
-            {
-                return Err(Refusal::failed(format!(
-                    "{outsider} is not among the people of {}",
-                    workspace.name
-                )));
-            }
-            let asked = caller.decide(&session, move |it, by| it.request_review(by, &users)).await?;
-            caller.done(format!("Asked {} to review.", list(asked))).await
-        }
+        PlanCommand::Request { session, users } => request(caller, &session, users).await,
         PlanCommand::Comment { session, rev, line, text } => {
             let text = caller.text(&text).await?;
             let id = caller.decide(&session, move |it, by| it.comment(by, rev, line, &text)).await?;
@@ -72,6 +58,16 @@ pub(super) async fn run(caller: &mut Caller<'_>, command: PlanCommand) -> Result
         PlanCommand::Open { session, from, rev } => submit::open(caller, &session, from.as_ref(), rev).await,
         PlanCommand::Export { session, rev, format } => library::export(caller, &session, rev, format).await,
     }
+}
+
+async fn request(caller: &mut Caller<'_>, name: &SessionName, users: Vec<UserName>) -> Result<(), Refusal> {
+    let live = caller.session(name).await?;
+    let (workspace, settings) = (&live.session().workspace, caller.hub.settings());
+    if let Some(outsider) = users.iter().find(|user| !settings.admits(&workspace.path, user)) {
+        return Err(Refusal::failed(format!("{outsider} is not among the people of {}", workspace.name)));
+    }
+    let asked = live.decide(&caller.actor, move |it, by| it.request_review(by, &users)).await?;
+    caller.done(format!("Asked {} to review.", list(asked))).await
 }
 
 async fn approve(

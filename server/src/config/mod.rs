@@ -186,8 +186,12 @@ mod tests {
     }
 
     #[test]
-    fn no_approvals_at_all_is_refused() {
+    fn an_address_without_a_port_is_refused() {
         assert!(Config::parse("listen = 'nonsense'").unwrap_err().contains("a host and a port"));
+    }
+
+    #[test]
+    fn no_approvals_at_all_is_refused() {
         assert!(Config::parse("[review]\napprovals = 0\n").unwrap_err().starts_with("line 2"));
     }
 }

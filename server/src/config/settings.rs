@@ -90,11 +90,15 @@ impl Settings {
 
     /// Only the console sees past a workspace's list of people.
     pub fn shows(&self, workspace: &Path, actor: &Actor) -> bool {
-        actor.is_console() || self.people(workspace).is_none_or(|people| people.contains(&actor.name))
+        actor.is_console() || self.admits(workspace, &actor.name)
+    }
+
+    pub fn admits(&self, workspace: &Path, name: &UserName) -> bool {
+        self.people(workspace).is_none_or(|people| people.contains(name))
     }
 
     /// Taking a limited workspace off the list leaves it to nobody, not to everybody.
-    pub fn people(&self, workspace: &Path) -> Option<&[UserName]> {
+    fn people(&self, workspace: &Path) -> Option<&[UserName]> {
         match self.site_at(workspace) {
             Some(site) => site.people.as_deref(),
             None => self.once_limited.iter().any(|limited| workspace.starts_with(limited)).then_some(&[]),

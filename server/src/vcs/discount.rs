@@ -27,8 +27,10 @@ impl Snapshots {
 
         let unmerged = changes.iter().filter(|change| !merged.contains(&change.path)).cloned();
         let (mut handled, mut own): (Vec<_>, Vec<_>) = unmerged.partition(|it| moved.contains(&it.path));
-        let dirty = repository.uncommitted()?;
-        handled.retain(|change| dirty.contains_key(&change.path));
+        if !handled.is_empty() {
+            let dirty = repository.uncommitted()?;
+            handled.retain(|change| dirty.contains_key(&change.path));
+        }
         own.extend(self.since_the_moves(&repository, handled, &moves)?);
         own.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(own)

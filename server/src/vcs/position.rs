@@ -51,6 +51,9 @@ impl Repository {
     /// The files that differ across any of these moves.
     pub fn moved<'a>(&self, moves: impl Iterator<Item = &'a Move>) -> Result<HashSet<String>> {
         let pairs: String = moves.map(|Move { old, new, .. }| format!("{new} {old}\n")).collect();
+        if pairs.is_empty() {
+            return Ok(HashSet::new());
+        }
         let diff = self.git("diff-tree --stdin --no-commit-id -r -z --no-renames --name-only");
         Ok(self.own_paths(&diff.feed(pairs.as_bytes())?))
     }

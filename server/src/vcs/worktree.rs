@@ -21,7 +21,7 @@ pub fn new_branch(repository: &Path, session: &str) -> Result<String> {
 }
 
 /// Git refuses some dots that a session's name may have.
-pub(super) fn branch_for(session: &str) -> String {
+fn branch_for(session: &str) -> String {
     let refused = session.contains("..") || session.ends_with('.') || session.ends_with(".lock");
     format!("countersign/{}", if refused { session.replace('.', "-") } else { session.to_owned() })
 }

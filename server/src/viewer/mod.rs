@@ -135,7 +135,11 @@ impl Viewer<'_> {
                 },
                 Ok(()) = roster.changed() => self.admit_again()?,
                 Ok(()) = settings.changed() => self.admit_again()?,
-                Ok(()) = left_drafts.changed(), if !behind => self.pick_up_draft(),
+                Ok(()) = left_drafts.changed(), if !behind => {
+                    if !self.pick_up_draft() {
+                        continue;
+                    }
+                }
                 Some(done) = self.runner.next() => self.take_in(done),
                 heard = self.keyboard.listen() => self.hear(heard).await,
                 () = self.place.changed(), if !behind => self.look_again()?,

@@ -85,12 +85,11 @@ impl Viewer<'_> {
         self.list_waiting();
     }
 
-    /// Takes over a draft that this person has left on another screen.
-    pub(super) fn pick_up_draft(&mut self) {
-        if let Place::Session { live, .. } = &self.place {
-            let name = self.app.outlook.me.name.clone();
-            self.app.adopt(|| self.hub.notepads.take(live.id, &name));
-        }
+    /// Takes over a draft that this person has left on another screen, and says whether there was one.
+    pub(super) fn pick_up_draft(&mut self) -> bool {
+        let Place::Session { live, .. } = &self.place else { return false };
+        let name = self.app.outlook.me.name.clone();
+        self.app.adopt(|| self.hub.notepads.take(live.id, &name))
     }
 
     /// Keeps the draft, and how far this person has read.

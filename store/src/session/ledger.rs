@@ -89,7 +89,9 @@ impl Session {
     pub fn ledger_rows(&self, checkout: &Checkout) -> Vec<LedgerRow> {
         let plans: Vec<_> =
             self.runs.iter().map(|run| (Origin::Run(run.revision), run.outside_plan())).collect();
-        let mut rows = self.ledger.rows(checkout);
+        let histories = self.ledger.histories().into_iter();
+        let mut rows: Vec<_> =
+            histories.filter_map(|(path, history)| self.ledger.row(path, &history, checkout)).collect();
         for row in &mut rows {
             let strays = |origin| plans.iter().any(|(run, outside)| run == origin && outside(&row.path));
             row.outside_plan = !row.origins.is_empty() && row.origins.iter().all(strays);
@@ -99,15 +101,15 @@ impl Session {
 }
 
 impl Ledger {
-    fn rows(&self, checkout: &Checkout) -> Vec<LedgerRow> {
-        let mut histories: BTreeMap<&str, Vec<(&Batch, &FileChange)>> = BTreeMap::new();
+    fn histories(&self) -> BTreeMap<&str, Vec<(&Batch, &FileChange)>> {
+        let mut histories: BTreeMap<&str, Vec<_>> = BTreeMap::new();
         for batch in &self.batches {
             batch
                 .changes
                 .iter()
                 .for_each(|change| histories.entry(&change.path).or_default().push((batch, change)));
         }
-        histories.into_iter().filter_map(|(path, history)| self.row(path, &history, checkout)).collect()
+        histories
     }
 
     /// The last of each file's [`stretches`](Self::stretches).
@@ -132,14 +134,13 @@ impl Ledger {
         origins.find(|origin| !(delete_created && matches!(origin, Origin::Rollback(_))))
     }
 
-    /// Whether a rollback has taken away what the agent last left in this file.
-    pub fn is_rolled_back(&self, path: &str) -> bool {
-        let mut versions = self.batches.iter().rev().flat_map(|batch| {
-            let changes = batch.changes.iter().rev().filter(|change| change.path == path);
-            changes.map(|change| (matches!(batch.origin, Origin::Rollback(_)), &change.after))
-        });
-        let Some((true, now)) = versions.next() else { return false };
-        versions.find(|(is_rollback, _)| !is_rollback).is_some_and(|(_, left)| left != now)
+    /// The files in which a rollback has taken away what the agent last left.
+    pub fn rolled_back(&self) -> HashSet<&str> {
+        let is_undone = |history: &[(&Batch, &FileChange)]| {
+            let left = history.iter().rfind(|(batch, _)| !matches!(batch.origin, Origin::Rollback(_)));
+            left.zip(history.last()).is_some_and(|((_, left), (_, now))| left.after != now.after)
+        };
+        self.histories().into_iter().filter(|(_, history)| is_undone(history)).map(|(path, _)| path).collect()
     }
 
     /// Every version of a file that a rollback or a diff may need.

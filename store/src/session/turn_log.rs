@@ -63,11 +63,11 @@ impl Session {
             TurnEvent::Replied { thread: id, heard, reply } => {
                 self.spend(*id, reply.usage);
                 self.thread_mut(*id).replied(*heard, reply);
-                self.answer_discussion(*id, reply.text());
+                let text = reply.text();
+                self.answer_discussion(*id, text.clone());
                 let thread = self.thread_mut(*id);
                 if !thread.awake {
                     let failure = thread.stumble.as_ref().map(|stumble| briefing::stumbled(&stumble.label));
-                    let text = reply.text();
                     let cut = text
                         .ends_with(Reply::CUT_NOTE)
                         .then(|| "its reply was cut at the model's output limit".to_owned());

@@ -68,10 +68,11 @@ impl App {
         self.place = Place::Session(Box::new(Visit::new(arrival, &self.outlook, &mut self.errands)));
     }
 
-    /// Takes a notepad in place of the session's own, but only if nothing is being typed here.
-    pub fn adopt(&mut self, take: impl FnOnce() -> Option<Notepad>) {
-        if let Place::Session(visit) = &mut self.place {
-            visit.adopt(take);
+    /// Takes a notepad in place of the session's own, but only if nothing is being typed here. Says whether it did.
+    pub fn adopt(&mut self, take: impl FnOnce() -> Option<Notepad>) -> bool {
+        match &mut self.place {
+            Place::Lobby(_) => false,
+            Place::Session(visit) => visit.adopt(take),
         }
     }
 

@@ -130,15 +130,12 @@ impl Visit {
         }
     }
 
-    pub fn adopt(&mut self, take: impl FnOnce() -> Option<Notepad>) {
-        if self.notepad.is_blank()
-            && self.layers.is_empty()
-            && self.dialog.is_none()
-            && let Some(notepad) = take()
-        {
-            self.notepad = notepad;
-            self.tell("What you had typed on another connection is here now.");
-        }
+    pub fn adopt(&mut self, take: impl FnOnce() -> Option<Notepad>) -> bool {
+        let is_free = self.notepad.is_blank() && self.layers.is_empty() && self.dialog.is_none();
+        let Some(notepad) = is_free.then(take).flatten() else { return false };
+        self.notepad = notepad;
+        self.tell("What you had typed on another connection is here now.");
+        true
     }
 
     fn close_dialog(&mut self) {
