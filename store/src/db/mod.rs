@@ -18,6 +18,8 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags};
 use sha2::{Digest, Sha256};
@@ -34,6 +36,7 @@ use crate::Refusal;
 
 pub const DATABASE_FILE: &str = "countersign.db";
 const IDLE_READERS: usize = 4;
+const LOCK_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -86,7 +89,7 @@ impl Store {
         DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(failed)?;
         std::fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(failed)?;
         let lock = private("lock").map_err(failed)?;
-        lock.try_lock().map_err(|error| match error {
+        lock_soon(&lock).map_err(|error| match error {
             TryLockError::WouldBlock => Error::InUse(folder.to_owned()),
             TryLockError::Error(source) => failed(source),
         })?;
@@ -128,6 +131,17 @@ impl Store {
             result
         });
         reading.await.map_err(Refusal::failed)?
+    }
+}
+
+/// A program that a killed server was just starting shares its lock for a moment, until that program execs.
+fn lock_soon(file: &File) -> Result<(), TryLockError> {
+    let deadline = Instant::now() + LOCK_WAIT;
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(LOCK_WAIT / 200),
+            outcome => return outcome,
+        }
     }
 }
 

@@ -54,6 +54,18 @@ async fn a_folder_is_private_and_has_one_server() {
     }
 }
 
+#[test]
+fn a_lock_that_outlives_its_server_for_a_moment_does_not_stop_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let inherited = File::create(folder.path().join("lock")).unwrap();
+    inherited.lock().unwrap();
+    thread::spawn(move || {
+        thread::sleep(LOCK_WAIT / 20);
+        drop(inherited);
+    });
+    assert!(Store::open(folder.path()).is_ok());
+}
+
 #[tokio::test]
 async fn a_newer_database_is_refused_and_left_as_it_is() {
     let (folder, store, ..) = with_a_run().await;
